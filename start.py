@@ -11,6 +11,8 @@ import os
 import signal
 import subprocess
 import sys
+import sysconfig
+import tempfile
 import venv
 from pathlib import Path
 
@@ -26,6 +28,18 @@ import os, sys, sysconfig
 print(ascii(os.path.realpath(sys.base_prefix)), sys.implementation.cache_tag)
 sys.exit(sys.prefix != sys.base_prefix and not os.path.isdir(sysconfig.get_path("purelib")))
 """
+MODULES = ("wavelab", "wavelab_stills")
+FORWARDER = """\
+# Written by start.py. Importing this package imports the module of the same name in the clone.
+import importlib.machinery, importlib.util, sys
+
+spec = importlib.machinery.PathFinder.find_spec(__name__, [{clone!a}])
+if spec is None:
+    raise ModuleNotFoundError("wavelab's folder has moved: run start.py again", name=__name__)
+sys.modules[__name__] = module = importlib.util.module_from_spec(spec)
+spec.loader.exec_module(module)
+"""
+PIP_INSTALL = [str(PYTHON), "-m", "pip", "install", "--quiet"]
 
 
 def identity(python: Path) -> "bytes | None":  # quoted, so that an old Python reaches `main`
@@ -44,16 +58,62 @@ def install(extra: str) -> None:
         return
     if not importlib.util.find_spec("ensurepip"):
         sys.exit("This Python cannot make a .venv. On Debian or Ubuntu, install python3-venv.")
+    if os.pathsep in str(VENV):
+        sys.exit(f"Python makes no .venv under a folder with '{os.pathsep}' in its name: {ROOT}")
     if foreign:
         if VENV.is_symlink() or not (VENV / "pyvenv.cfg").is_file():
             sys.exit(f"{VENV} is not ours to replace. Move it away, and try again.")
         print("Another Python made .venv, so it is being made again.")
     print("Installing wavelab into .venv. This takes a few minutes, once.", flush=True)
     venv.create(VENV.resolve(), clear=foreign, with_pip=True, symlinks=os.name != "nt")
-    pip = ["-m", "pip", "install", "--quiet", "--prefer-binary"]  # few students have a compiler
-    if subprocess.call([PYTHON, *pip, "-e", f".{extra}"], cwd=ROOT):
-        sys.exit("The installation failed: see pip's message above.")
+    # Few students have a compiler, and fewer have the LLVM that numba would need.
+    wheels = ["--prefer-binary", "--only-binary=numba,llvmlite"]
+    if subprocess.call([*PIP_INSTALL, *wheels, "-e", f".{extra}"], cwd=ROOT):
+        print("The installation failed. Looking for the cause ...", flush=True)
+        sys.exit(diagnosis())
+    forward_imports()
     done.write_text(wanted)
+
+
+def forward_imports() -> None:
+    """Replace the .pth file of pip's editable install by packages that forward to the clone.
+
+    Python 3.11 reads a .pth file in the locale's encoding, which on Windows garbles a path such
+    as C:/Users/José. Python also skips a hidden .pth file, and iCloud hides every file of a .venv.
+    """
+    packages = Path(sysconfig.get_path("purelib", "venv", {"base": str(VENV)}))
+    for path_file in packages.glob("*wavelab.pth"):
+        path_file.unlink()
+    for name in MODULES:
+        (packages / name).mkdir(exist_ok=True)
+        (packages / name / "__init__.py").write_text(FORWARDER.format(clone=str(ROOT)), "ascii")
+
+
+def diagnosis() -> str:
+    """Why pip failed. Of the dependencies, numba supports the fewest Pythons and computers."""
+    minor = sys.version_info.minor
+    this = f"3.{minor}"
+    if has_numba(this):
+        return "See pip's message above."
+    versions = (f"3.{other}" for other in range(11, minor + 5) if other != minor)
+    if usable := [version for version in versions if has_numba(version)]:
+        return (
+            f"wavelab needs numba, which has no wheel for Python {this} on this computer. "
+            f"Install Python {' or '.join(usable)}, and run start.py with it."
+        )
+    return "pip finds numba for no Python. Check the network, and that this Python is 64-bit."
+
+
+def has_numba(python_version: str) -> bool:
+    """Whether pip finds a recent enough wheel of numba for that Python on this computer."""
+    import tomllib  # here, so that an old Python reaches `main`
+
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    numba = next(line for line in project["dependencies"] if line.startswith("numba"))
+    options = ["--dry-run", "--no-deps", "--only-binary=:all:", "--retries=0"]
+    with tempfile.TemporaryDirectory() as unused:  # pip takes --python-version only with a target
+        options += [f"--python-version={python_version}", f"--target={unused}"]
+        return subprocess.run([*PIP_INSTALL, *options, numba], capture_output=True).returncode == 0
 
 
 def main(words: list[str]) -> int:
