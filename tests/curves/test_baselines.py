@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from downloads import require
 from numpy.testing import assert_allclose
+from sklearn import config_context
 from sklearn.cross_decomposition import PLSRegression
 from sklearn.linear_model import RidgeCV
 from sklearn.model_selection import GridSearchCV, KFold
@@ -19,6 +20,22 @@ def test_scikit_learns_checks(estimator, check, monkeypatch):
     monkeypatch.setenv("SCIPY_ARRAY_API", "1")  # or one check skips
     monkeypatch.setattr(baselines, "FOLDS", 2)
     check(estimator)
+
+
+@pytest.mark.parametrize("method", [*REGRESSIONS, baselines.lda, baselines.qda])
+def test_asking_scikit_learn_for_dataframes_changes_nothing(method):
+    if method in REGRESSIONS:
+        data = mixtures(20, 8, responses=1, rng=0)
+        X, y = data.X, data.Y
+    else:
+        data = mixture_classes(30, 8, rng=0)
+        X, y = data.X, data.labels
+    expected = method(X, y).predict(X)
+    with config_context(transform_output="pandas"):
+        fitted = method(X, y)
+        inside = fitted.predict(X)
+    for predicted in (inside, fitted.predict(X)):
+        assert type(predicted) is np.ndarray and np.array_equal(predicted, expected)
 
 
 def test_pls_and_pcr_give_the_known_errors_on_the_biscuits():

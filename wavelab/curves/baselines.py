@@ -10,7 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn import linear_model
+from sklearn import config_context, linear_model
 from sklearn.base import (
     BaseEstimator,
     ClassifierMixin,
@@ -36,6 +36,9 @@ QDA_SHRINKAGE = 0.01  # towards the overall covariance, so that a small class ha
 
 Folds = list[tuple[np.ndarray, np.ndarray]]
 
+# The steps inside a baseline pass arrays on, even if the user has asked for DataFrames.
+_with_arrays = config_context(transform_output="default")
+
 
 class Baseline(BaseEstimator):
     """A method with a model of its own for each response, in ``models_``.
@@ -44,6 +47,7 @@ class Baseline(BaseEstimator):
     entry in ``groups`` stay in the same fold.
     """
 
+    @_with_arrays
     def fit(self, X: Any, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Fit to curves X, and to responses or labels y."""
         classify = is_classifier(self)
@@ -63,6 +67,7 @@ class Baseline(BaseEstimator):
         ]
         return self
 
+    @_with_arrays
     def predict(self, X: Any) -> np.ndarray:
         """Responses or labels for the curves in the rows of X."""
         curves = self._curves(X)
@@ -204,6 +209,7 @@ class Stepwise(MultiOutputMixin, RegressorMixin, _Reduced):
 class LDA(ClassifierMixin, _Reduced):
     """Linear discriminant analysis on principal components, tuned for the fewest errors."""
 
+    @_with_arrays
     def predict_proba(self, X: Any) -> Array:
         """A column of probabilities for each of ``classes_``."""
         curves = self._curves(X)
