@@ -3,12 +3,14 @@
 import os
 import shutil
 import subprocess
+import sys
 import sysconfig
 import tomllib
 from pathlib import Path
 
 import nbformat
 from packaging.requirements import Requirement
+from wheels import unpacked_wheel
 
 from wavelab.classroom.lab import DEFAULTS
 
@@ -28,7 +30,7 @@ def test_every_dependency_is_pinned_or_left_to_the_base_image():
         assert pins[name] in needed[name]
     assert not pins.keys() & BASE_IMAGE
     assert "4.4.0" in needed["jupyterlab"]
-    assert last == "-e ."
+    assert last == "."
 
 
 def test_the_start_script_hands_over_to_its_command():
@@ -36,6 +38,32 @@ def test_the_start_script_hands_over_to_its_command():
     env = os.environ | {"JUPYTER_CONFIG_PATH": "/hub"}
     printed = subprocess.check_output(command, cwd=ROOT, env=env, text=True)
     assert printed == f"1\n/hub:{DEFAULTS}\n"
+
+
+def test_students_work_in_copies(tmp_path):
+    """A renamed lesson starts, and an uploaded one of an old edition is noticed and upgraded."""
+    env, home = os.environ | unpacked_wheel(tmp_path), tmp_path / "home"
+    for folder in ("binder", "lessons"):
+        shutil.copytree(ROOT / folder, home / folder)
+    lessons = home / "lessons"
+
+    def run(*arguments):
+        command = ["bash", home / "binder/start", sys.executable, *arguments]
+        return subprocess.check_output(command, cwd=lessons, env=env, encoding="utf-8")
+
+    def opening(name):
+        cells = nbformat.read(lessons / name, 4).cells
+        return next(cell.source for cell in cells if cell.cell_type == "code")
+
+    (lessons / "05_shrinkage_and_the_oracle.ipynb").rename(lessons / "mine.ipynb")
+    assert "another edition" not in run("-c", opening("mine.ipynb"))
+
+    uploaded = (lessons / "06_sure.ipynb").read_text("utf-8")
+    edition = nbformat.reads(uploaded, 4).metadata.wavelab.edition
+    (lessons / "06_sure.ipynb").write_text(uploaded.replace(edition, "0ld"), "utf-8")
+    assert "another edition" in run("-c", opening("06_sure.ipynb"))
+    assert "06_sure.ipynb: updated" in run("-m", "wavelab", "lab", "--copy-only")
+    assert edition in opening("06_sure.ipynb")
 
 
 def test_a_failed_download_does_not_lose_the_image(tmp_path):
