@@ -32,9 +32,20 @@ def test_a_folder_that_is_a_file_gets_one_line(tmp_path, capsys):
     assert capsys.readouterr().err.count("\n") == 1
 
 
+def test_redirected_output_is_utf_8_whatever_the_code_page(tmp_path):
+    command = [sys.executable, "-m", "wavelab", "lab", "ΔT 田中", "--copy-only"]
+    env = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    assert "ΔT 田中 is up to date".encode() in subprocess.check_output(
+        command, cwd=tmp_path, env=env
+    )
+
+
 def test_the_wheel_serves_the_course_outside_the_checkout(tmp_path):
     env = unpacked_wheel(tmp_path)
-    assert {path.name.split("-")[0] for path in (tmp_path / "installed").iterdir()} == {"wavelab"}
+    assert {path.name.split("-")[0] for path in (tmp_path / "installed").iterdir()} == {
+        "wavelab",
+        "wavelab_stills.py",
+    }
     code = """
 from wavelab.classroom import check, notebooks
 assert "installed" in notebooks.LESSONS.parts

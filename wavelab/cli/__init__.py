@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import pkgutil
 import sys
 from collections.abc import Sequence
@@ -10,6 +11,10 @@ from importlib.metadata import version
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a subcommand, and turn bad input into one line on standard error and exit status 1."""
+    # On Windows a pipe or a file would get the locale's code page, which lacks most characters.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     parser = argparse.ArgumentParser(prog="wavelab", description="A course on wavelets.")
     parser.add_argument("--version", action="version", version=version("wavelab"))
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
