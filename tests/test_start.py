@@ -4,14 +4,16 @@ import os
 import shutil
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
+import pip
 import pytest
 
 ROOT = Path(__file__).parents[1]
 REPORT = """
 import os, sys
-print(__spec__.name, *sys.argv[1:], "| course", os.environ.get("WAVELAB_COURSE"))
+print(__spec__.parent or __spec__.name, *sys.argv[1:], "| course", os.environ.get("WAVELAB_COURSE"))
 """
 
 
@@ -20,10 +22,13 @@ def clone(tmp_path, monkeypatch):
     clone, fakes = tmp_path / "my clone", tmp_path / "fakes"
     shutil.copytree(ROOT / ".ci", clone / ".ci")
     shutil.copy(ROOT / "start.py", clone)
-    (clone / "pyproject.toml").write_text("one")
+    shutil.copy(ROOT / "pyproject.toml", clone)
     fakes.mkdir()
-    for module in ("pip", "pytest", "wavelab"):
-        (fakes / f"{module}.py").write_text(REPORT)
+    for module in (fakes / "pip.py", fakes / "pytest.py", clone / "wavelab/__main__.py"):
+        module.parent.mkdir(exist_ok=True)
+        module.write_text(REPORT)
+    (clone / "wavelab/__init__.py").touch()
+    shutil.copy(ROOT / "wavelab_stills.py", clone)
     (fakes / "sitecustomize.py").write_text(  # the real pip takes seconds to put in
         "import venv; venv.EnvBuilder._setup_pip = lambda *_: None"
     )
@@ -80,6 +85,59 @@ def test_a_folder_of_the_users_own_is_not_emptied(clone, tmp_path, linked):
     (clone / ".venv/notes.txt").touch()
     assert "is not ours to replace" in start(clone)
     assert (clone / ".venv/notes.txt").exists()
+
+
+# What pip leaves for an editable install.
+EDITABLE = """
+import pathlib, sysconfig
+pathlib.Path(sysconfig.get_path("purelib"), "_wavelab.pth").write_bytes(bytes(pathlib.Path.cwd()))
+"""
+
+
+@pytest.mark.parametrize("name", ["José", "田中さん", "it's {1} [2] #3 100% \\n "])
+def test_wavelab_is_found_under_any_name_with_no_path_file(clone, tmp_path, name):
+    (tmp_path / "fakes/pip.py").write_text(EDITABLE)
+    clone = clone.rename(tmp_path / name)
+    assert "wavelab lab" in start(clone, cwd=tmp_path)
+    assert not list(clone.glob(".venv/**/*.pth"))  # which iCloud would hide
+    code = (
+        "import wavelab, wavelab_stills; print(ascii([wavelab.__file__, wavelab_stills.__file__]))"
+    )
+    found = subprocess.check_output([clone / ".venv/bin/python", "-I", "-c", code], text=True)
+    expected = [str(clone / "wavelab/__init__.py"), str(clone / "wavelab_stills.py")]
+    assert found == f"{expected!a}\n"
+
+
+def test_a_moved_clone_says_what_to_do_and_is_installed_again(clone, tmp_path):
+    start(clone)
+    clone = clone.rename(tmp_path / "elsewhere")
+    command = [clone / ".venv/bin/python", "-I", "-c", "import wavelab"]
+    assert "run start.py again" in subprocess.run(command, capture_output=True, text=True).stderr
+    assert "wavelab lab" in start(clone, cwd=tmp_path)
+
+
+def test_the_one_character_that_python_refuses_in_a_path_is_named(clone, tmp_path):
+    said = start(clone.rename(tmp_path / "2026:27"))
+    assert "with ':' in its name" in said and "Traceback" not in said
+
+
+@pytest.mark.parametrize("newer", [None, 0, 1], ids=["none", "this Python", "the next Python"])
+def test_a_failed_install_names_the_pythons_for_which_numba_has_a_wheel(
+    clone, tmp_path, monkeypatch, newer
+):
+    """The real pip looks in a folder that holds numba at most, so it always fails."""
+    (tmp_path / "fakes/pip.py").unlink()
+    (tmp_path / "fakes/pip").symlink_to(Path(pip.__file__).parent)
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    monkeypatch.setenv("PIP_FIND_LINKS", str(tmp_path))
+    minor = sys.version_info.minor + (newer or 0)
+    version = "0.1" if newer is None else "99"
+    with zipfile.ZipFile(tmp_path / f"numba-{version}-cp3{minor}-none-any.whl", "w") as wheel:
+        about = f"Metadata-Version: 2.1\nName: numba\nVersion: {version}\n"
+        wheel.writestr(f"numba-{version}.dist-info/METADATA", about)
+        wheel.writestr(f"numba-{version}.dist-info/WHEEL", "Wheel-Version: 1.0\n")
+    advice = {None: "numba for no Python", 0: "See pip's", 1: f"Install Python 3.{minor}, and"}
+    assert advice[newer] in start(clone)
 
 
 def test_the_course_is_the_same_from_any_folder(clone, tmp_path):
