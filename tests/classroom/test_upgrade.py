@@ -1,6 +1,5 @@
 """`wavelab lab` brings a copy up to date, and loses nothing of the student's."""
 
-import csv
 import os
 import random
 import re
@@ -14,6 +13,7 @@ from course_index import DOWNLOADS
 from downloads import require
 from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_markdown_cell
+from upgrading import SURE, find, marks, sources, upgraded
 
 from wavelab.classroom import begin, opening
 from wavelab.classroom.copies import lay_out
@@ -21,26 +21,6 @@ from wavelab.classroom.editions import fingerprint
 from wavelab.classroom.exercise import exercises_of
 from wavelab.classroom.notebooks import LESSONS, read
 from wavelab.cli import main
-
-SURE = "06_sure.ipynb"
-
-
-def sources(notebook):
-    return [cell.source for cell in notebook.cells]
-
-
-def find(notebook, text):
-    return next(i for i, cell in enumerate(notebook.cells) if text in cell.source)
-
-
-def upgraded(notebook, folder, name=SURE):
-    nbformat.write(notebook, folder / name)
-    original, said = (folder / name).read_bytes(), list(lay_out(folder))
-    kept = [path.read_bytes() for path in folder.glob("originals/*")]
-    assert (original in kept) == any("The original is" in line for line in said)
-    after = read(folder / name)
-    nbformat.validate(after)
-    return after
 
 
 def contents(folder):
@@ -60,14 +40,6 @@ def worked(name):
     return notebook
 
 
-def marks(folder):
-    out = folder.parent / f"{folder.name}.csv"
-    assert main(["grade", str(folder), "--out", str(out)]) == 0
-    with out.open(encoding="utf-8-sig") as file:
-        rows = list(csv.DictReader(file))
-    return {k: v for row in rows for k, v in row.items() if re.match(r"\d\d-", k) and v}
-
-
 @pytest.fixture(scope="module")
 def ann(tmp_path_factory):
     """Her folder before the upgrade and after it."""
@@ -84,7 +56,8 @@ def test_every_original_is_kept_and_the_marks_stay_the_same(ann, tmp_path):
     before, after = ann
     assert set(contents(before).values()) == set(contents(after / "originals").values())
     shutil.copytree(after, tmp_path / "class/ann", ignore=shutil.ignore_patterns("originals"))
-    full = {t.id: str(t.points) for n in format1.NAMES for t in exercises_of(int(n[:2]))}
+    tasks = [task for name in format1.NAMES for task in exercises_of(int(name[:2]))]
+    full = {("ann", task.id): str(task.points) for task in tasks}
     assert marks(before.parent) == marks(tmp_path / "class") == full
 
 
@@ -127,7 +100,8 @@ def test_a_handout_keeps_its_solutions_off(tmp_path):
 def earlier_edition(change):
     """Today's lesson 6 as it might have been handed out before ``change`` was undone."""
     notebook = read(LESSONS / SURE)
-    notebook.cells[0].source = re.sub(r'"\w+"', '"0ld"', notebook.cells[0].source)
+    opening = notebook.cells[find(notebook, "begin(6")]
+    opening.source = re.sub(r'"\w+"', '"0ld"', opening.source)
     change(notebook)
     given = " ".join(fingerprint(cell.source) for cell in notebook.cells)
     notebook.metadata.wavelab.update(edition="0ld", given=given)
@@ -153,7 +127,8 @@ def test_a_cell_that_both_sides_changed_stays_twice_with_the_students_first(tmp_
     notebook = earlier_edition(older)
     notebook.cells[find(notebook, "def trial")].source += "  # mine"
     after = upgraded(notebook, tmp_path)
-    note, hers, ours = sources(after)[find(after, "# mine") - 1 :][:3]
+    note, hers, warning, ours = sources(after)[find(after, "# mine") - 1 :][:4]
+    assert "defines `trial`" in warning
     assert "your version" in note and "2048" in hers and "4096, 1" in ours
 
 
@@ -247,7 +222,8 @@ def test_a_stale_first_cell_says_what_to_run(monkeypatch, tmp_path):
     monkeypatch.setattr(opening, "display", lambda data, **_: shown.append(data))
     (tmp_path / "<b> c").mkdir()
     monkeypatch.chdir(tmp_path / "<b> c")
-    exec(read(LESSONS / SURE).cells[0].source)
+    notebook = read(LESSONS / SURE)
+    exec(notebook.cells[find(notebook, "begin(6")].source)
     assert shown == []
     begin(6, edition="0ld")
     assert f"wavelab lab '{Path.cwd()}' --copy-only" in shown[0]["text/plain"]

@@ -7,20 +7,23 @@ this can be stopped at any point, and run again.
 import hashlib
 import json
 import os
+import re
 import warnings
 from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 import nbformat
 from nbformat import NotebookNode
 
 from wavelab._writing import write_whole
 from wavelab.classroom.catalogue import course_package
-from wavelab.classroom.editions import fingerprint
-from wavelab.classroom.merging import merge
-from wavelab.classroom.notebooks import LESSONS, read, without_solutions
+from wavelab.classroom.editions import OPENING, fingerprint
+from wavelab.classroom.grading.lessons import Lesson
+from wavelab.classroom.merging import NOTE_ID, merge
+from wavelab.classroom.notebooks import LESSONS, SOLUTIONS, read, without_solutions
 
 ORIGINALS = "originals"
 
@@ -49,22 +52,22 @@ def _update(path: Path, lessons: dict[str, Path]) -> str | None:
         write_whole({path.resolve(): fresh})
         return "was cut short or damaged, so it is copied afresh." + (f" {kept}" if kept else "")
 
-    prints = {fingerprint(cell.source) for cell in old.cells if cell.source.strip()}
-    about = old.metadata.get("wavelab", {})
-    name = path.name if path.name in lessons else _recognised(about, prints, lessons)
+    name = path.name if path.name in lessons else _recognised(old, lessons)
     if name is None:
         return None
     new = read(lessons[name])
-    if about.get("edition") == new.metadata.wavelab.edition:
+    if _about(old).get("edition") == new.metadata.wavelab.edition:
         return None
     if any("solution=False" in cell.source for cell in old.cells):
         new = without_solutions(new)
-    given = {*about.get("given", "").split(), *new.metadata.wavelab.given.split()}
-    given |= _format_1().get(name, set())
+    given = _given(old) | _given(new) | _format_1().get(name, set())
     done = "updated."
-    if prints - given:
+    if merged := merge(old.cells, new.cells, given, Lesson(SOLUTIONS / name)):
         done = f"updated, with your work carried over. {_keep(path, original)}"
-        new.cells = merge(old.cells, new.cells, given)
+        new.cells = merged
+        # Listed as given, a note is no written answer to marking, and goes at the next upgrade.
+        for note in (cell for cell in merged if cell.id.startswith(NOTE_ID)):
+            new.metadata.wavelab.given += f" {fingerprint(note.source)}"
     new.metadata = {**old.metadata, **new.metadata}
     new.metadata.kernelspec = old.metadata.get("kernelspec", new.metadata.kernelspec)
     new.metadata.pop("widgets", None)
@@ -81,13 +84,35 @@ def _parsed(data: bytes) -> NotebookNode | None:
         return None
 
 
-def _recognised(about: dict, prints: set[str], lessons: dict[str, Path]) -> str | None:
-    """The lesson of a renamed copy: the one that it names, or the source of most of its cells."""
+def _recognised(notebook: NotebookNode, lessons: dict[str, Path]) -> str | None:
+    """The lesson of which a notebook with another name is a copy, if there is one.
+
+    "Save As" passes the metadata on, so they are not enough. A copy also has the lesson's call
+    of ``begin``, or consists mostly of the lesson's cells.
+    """
+    prints = {fingerprint(cell.source) for cell in notebook.cells if cell.source.strip()}
+    begun = {int(number) for cell in notebook.cells for number in OPENING.findall(cell.source)}
+    stated = {_about(notebook).get("lesson")}
     for name in lessons:
-        common = len(prints & _format_1().get(name, set()))
-        if about.get("lesson") == int(name[:2]) or common > max(len(prints) / 2, 5):
+        number, given = int(name[:2]), _format_1().get(name, set())
+        if number in begun | stated:
+            given = given | _given(notebook)
+        if number in begun & stated or len(prints & given) > max(len(prints) / 2, 5):
             return name
     return None
+
+
+def _about(notebook: NotebookNode) -> dict[str, Any]:
+    return notebook.metadata.get("wavelab", {})
+
+
+def _given(notebook: NotebookNode) -> set[str]:
+    """The fingerprints of the cells as they were handed out, from the metadata and the cells' ids.
+
+    Some tools strip the metadata, and others renumber the cells.
+    """
+    ids = " ".join(cell.get("id", "") for cell in notebook.cells)
+    return {*_about(notebook).get("given", "").split(), *re.findall(r"given-(\w+)-", ids)}
 
 
 @cache
@@ -101,5 +126,5 @@ def _keep(path: Path, original: bytes) -> str:
     """Save the file as it is, under a name that no other version of it can have."""
     name = f"{path.stem}.{hashlib.sha256(original).hexdigest()[:8]}.ipynb"
     (path.parent / ORIGINALS).mkdir(exist_ok=True)
-    write_whole({path.parent / ORIGINALS / name: original})
+    write_whole({path.parent / ORIGINALS / name: original}, like=path)
     return f"The original is {Path(ORIGINALS, name)}."

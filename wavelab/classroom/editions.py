@@ -6,12 +6,14 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 NEEDS = re.compile(r"\A# Needs the download: (\w+)$", re.M)
+#: The call that opens a lesson, with the lesson's number.
+OPENING = re.compile(r"""^begin\((\d+), *edition=["']\w*["']\)""", re.M)
 Cells = Iterable[Mapping[str, Any]]
 
 
 def fingerprint(source: str) -> str:
-    """A short name for a cell's text. A check has the same one with its solution on or off."""
-    text = source.strip().replace(", solution=False)", ")")
+    """A short name for a cell's text, whatever its line ends, and with its solution on or off."""
+    text = source.strip().replace("\r\n", "\n").replace(", solution=False)", ")")
     return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:10]
 
 

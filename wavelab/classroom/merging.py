@@ -5,70 +5,149 @@ import copy
 import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from difflib import SequenceMatcher
 
 from nbformat import NotebookNode
-from nbformat.v4 import new_markdown_cell
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_raw_cell
 
 from wavelab.classroom.catalogue import course_package
-from wavelab.classroom.editions import fingerprint
-from wavelab.classroom.notebooks import CALL, CHECK
-from wavelab.classroom.statements import UNPARSABLE, parse
-from wavelab.classroom.stills import keep_stills
+from wavelab.classroom.definitions import overridden, relied_on, to_repeat
+from wavelab.classroom.editions import OPENING, fingerprint
+from wavelab.classroom.grading.lessons import Lesson
+from wavelab.classroom.matching import in_order, likest, sure_places
+from wavelab.classroom.notebooks import CHECK
+from wavelab.classroom.statements import UNPARSABLE
+from wavelab_stills import WIDGET
 
 Cell = NotebookNode
 
-_NOTE = "*The next cell is your version of one that this edition has changed.*"
+NOTE_ID = "note"  #: how the id of a note from the upgrade begins
+_CARRIED_ID = "yours"
 _GIVEN_ID = re.compile(r"cell-\d+|given-[\w-]+")
 _FIGURES = re.compile(r"from wavelab\.classroom\.figures import (lesson\d\d)\b( as \w+)?")
-_EDITION = re.compile(r"""(?<=edition=["'])\w+""")
+
+_BOTH_CHANGED = "The next cell is your version of one that this edition has changed."
+_OVERRIDDEN = (
+    "In this edition the next cell defines {names}, so from there on your own definition above "
+    "has no effect. To keep yours, rename it or move it below that cell."
+)
+_REPEATED = (
+    "The next cell repeats your code for `{name}`, so that your answer still means what it did "
+    "before the update. The cells below it see these definitions too."
+)
 
 
-def merge(old: Sequence[Cell], new: Sequence[Cell], given: Collection[str]) -> list[Cell]:
-    """The cells of ``new``, with each of ``old`` whose fingerprint is not ``given`` among them.
+def merge(
+    old: Sequence[Cell], new: Sequence[Cell], given: Collection[str], lesson: Lesson
+) -> list[Cell] | None:
+    """Put the student's cells among those of the new edition.
+
+    Parameters
+    ----------
+    old, new
+        The cells of the student's copy, and those of today's edition.
+    given
+        The fingerprints of the cells that were handed out.
+    lesson
+        Today's lesson, which says how its answers are marked.
+
+    Returns
+    -------
+    list of cells, or None
+        None if no cell is the student's: none was added, edited or given another type.
+    """
+    old = [_rebuilt(cell) for cell in old if cell.source.strip()]
+    places = sure_places(old, new)
+    own = [
+        fingerprint(cell.source) not in given
+        or cell.cell_type == "raw"
+        or (i in places and cell.cell_type != new[places[i]].cell_type)
+        for i, cell in enumerate(old)
+    ]
+    if not any(own):
+        return None
+    merged = _interleaved(old, own, new, places)
+    for position, names in reversed(overridden(merged, old, new).items()):
+        listed = ", ".join(f"`{name}`" for name in names)
+        merged.insert(position, _note(_OVERRIDDEN.format(names=listed)))
+    for id, task in lesson.tasks.items():
+        if found := to_repeat(lesson, id, old, own, merged):
+            position, code = found
+            note = _note(_REPEATED.format(name=task.name))
+            merged[position:position] = [note, _carried(new_code_cell(code))]
+    for position, cell in enumerate(merged):
+        if cell.id in (NOTE_ID, _CARRIED_ID):
+            cell.id += f"-{position}"
+    return merged
+
+
+def _interleaved(
+    old: Sequence[Cell], own: Sequence[bool], new: Sequence[Cell], places: dict[int, int]
+) -> list[Cell]:
+    """The new cells with the student's among them, whose code is migrated in place.
 
     An answer goes into its exercise's cell, and a changed cell replaces the one that it was made
     from. If that one has changed too, both stay, the student's first. An added cell follows what
-    it followed before.
+    it followed before, but never stands above the cell that calls ``begin``.
     """
-    cells, old = copy.deepcopy(list(new)), [c for c in copy.deepcopy(old) if c.source.strip()]
-    keep_stills(old)
-    own = [fingerprint(cell.source) not in given for cell in old]
+    opening = next(j for j, cell in enumerate(new) if OPENING.search(cell.source))
     for cell in old:
         if cell.cell_type == "code":
-            cell.source = _migrated(cell.source, new[0].source)
-    places, relied_on = _exercise_places(old, new), _relied_on(old, own, new)
+            cell.source = _migrated(cell.source, new[opening].source)
+    cells, needed, unmoved = copy.deepcopy(list(new)), relied_on(old, own, new), in_order(places)
     before: list[list[Cell]] = [[] for _ in range(len(new) + 1)]
-    gap = 1  # where the next cell to be carried goes; today's first cell stays first
+    gap = 0  # the next cell to be carried goes above the new cell at this position
     for i, cell in enumerate(old):
-        limit = next((places[k] for k in sorted(places) if k > i), len(new))
-        origin = _GIVEN_ID.fullmatch(cell.get("id", ""))
-        place = places.get(i)
-        if place is None and (origin or not own[i]):
-            place = _likest(cell, new, range(gap if i else 0, limit))
-        if place is not None and (i in places or (own[i] and cell.get("id") == new[place].id)):
+        if i in places:
+            target = cells[places[i]]
             if own[i]:
-                cells[place].source = cell.source
-            if own[i] or (any(own) and CHECK.match(cell.source)):  # `score` reads a check's output
-                cells[place].update({k: cell[k] for k in ("outputs", "attachments") if k in cell})
-        elif own[i] or i in relied_on:
-            note = [new_markdown_cell(_NOTE)] if origin and own[i] else []
-            if cell.cell_type == "code" and (origin or not own[i]):
+                cells[places[i]] = NotebookNode(cell, id=target.id, metadata=target.metadata)
+            elif cell.cell_type == "code" and CHECK.match(cell.source):
+                target.outputs = cell.outputs  # `score` reads them
+            gap = unmoved[i] + 1 if i in unmoved else gap
+            continue
+        edited = _GIVEN_ID.fullmatch(cell.id) and "nbgrader" not in cell.metadata
+        from_lesson = edited or not own[i]
+        limit = next((place for k, place in unmoved.items() if k > i), len(new))
+        successor = likest(cell, new, range(gap, limit)) if from_lesson else None
+        if own[i] or i in needed:
+            notes = [_note(_BOTH_CHANGED)] if edited and own[i] else []
+            if from_lesson and cell.cell_type == "code":
                 cell.source = _without_drawing(cell.source)
-            before[max(gap, place or 0)] += [*note, _carried(cell)]
-        gap = gap if place is None else place + 1
+            before[max(successor or gap, opening + 1)] += [*notes, _carried(cell)]
+        gap = gap if successor is None else successor + 1
     merged = [c for group, cell in zip(before, cells, strict=False) for c in (*group, cell)]
-    return _with_unique_ids(merged + before[-1], cells)
+    return merged + before[-1]
+
+
+def _note(text: str) -> Cell:
+    return new_markdown_cell(f"*{text}*", id=NOTE_ID)
+
+
+def _carried(cell: Cell) -> Cell:
+    """The cell, tagged so that Run All goes on if it leant on something that has changed."""
+    cell.id = _CARRIED_ID  # so that no later upgrade takes it for the lesson's
+    if cell.cell_type == "code":
+        cell.metadata["tags"] = sorted({*cell.metadata.get("tags", ()), "raises-exception"})
+    return cell
+
+
+def _rebuilt(cell: Cell) -> Cell:
+    """A copy with the fields that its type allows, and without widgets, whose state is gone."""
+    make = {"code": new_code_cell, "markdown": new_markdown_cell}.get(cell.cell_type, new_raw_cell)
+    made = make(cell.source)
+    fields = {*made, *(() if cell.cell_type == "code" else ["attachments"])} - {"cell_type"}
+    made.update({field: copy.deepcopy(cell[field]) for field in fields & cell.keys()})
+    for output in made.get("outputs", ()):
+        output.get("data", {}).pop(WIDGET, None)
+    return made
 
 
 def _migrated(code: str, opening: str) -> str:
-    """Code with today's place for the figures, and today's edition in the first cell."""
+    """Code with today's place for the figures, and today's edition in its call of ``begin``."""
     code = _FIGURES.sub(
         lambda m: f"from {course_package()}.{m[1]} import figures{m[2] or f' as {m[1]}'}", code
     )
-    if "begin(" in code:
-        code = _EDITION.sub(_EDITION.findall(opening)[0], code)
-    return code
+    return OPENING.sub(next(OPENING.finditer(opening))[0], code)
 
 
 def _without_drawing(code: str) -> str:
@@ -80,81 +159,3 @@ def _without_drawing(code: str) -> str:
                 span = slice(node.lineno - 1, node.end_lineno)
                 lines[span] = [f"# {line}" for line in lines[span]]
     return "\n".join(lines)
-
-
-def _exercise_places(old: Sequence[Cell], new: Sequence[Cell]) -> dict[int, int]:
-    """Where each answer and check belongs: by its metadata or, if that is lost, by its code."""
-    places: dict[int, int] = {}
-    code = {i for i, cell in enumerate(old) if cell.cell_type == "code"}
-    for j, cell in enumerate(new):
-        if not cell.metadata.get("nbgrader", {}).get("locked"):
-            continue
-        call, id = CALL.findall(cell.source)[0]
-        name = dict(CHECK.findall(cell.source)).get(id)  # a written answer has none
-        for place, pattern in (
-            (j - 1, name and rf"^(def +{name}\b|{name} *=)"),
-            (j, rf"""^{call}\(\s*["']{id}["']"""),
-        ):
-            free = [i for i in range(len(old)) if i not in places]
-            found = [i for i in free if _grade_id(old[i]) == _grade_id(new[place])] or [
-                i for i in free if i in code and pattern and re.search(pattern, old[i].source, re.M)
-            ]
-            if found:
-                places[found[0]] = place
-    return places
-
-
-def _grade_id(cell: Cell) -> str | None:
-    return cell.metadata.get("nbgrader", {}).get("grade_id")
-
-
-def _likest(cell: Cell, new: Sequence[Cell], among: range) -> int | None:
-    """The new cell that has this one's id, or else most of its words, if any has."""
-    words, shares = cell.source.split(), {}
-    for j in among:
-        if new[j].cell_type == cell.cell_type and not _grade_id(new[j]):
-            if new[j].id == cell.get("id"):
-                return j
-            shares[j] = SequenceMatcher(None, words, new[j].source.split(), autojunk=False).ratio()
-    return max((j for j in shares if shares[j] > 0.5), key=shares.__getitem__, default=None)
-
-
-def _relied_on(old: Sequence[Cell], own: Sequence[bool], new: Sequence[Cell]) -> set[int]:
-    """The old edition's cells that define a name which the student uses, and which is now gone."""
-    defined = {name for cell in new for name in _names(cell)[0]}
-    kept: set[int] = set()
-    wanted: set[str] = set()
-    for i, cell in reversed(list(enumerate(old))):
-        binds, uses = _names(cell)
-        if not own[i] and binds & wanted:
-            kept.add(i)
-        if own[i] or i in kept:
-            wanted = (wanted | uses) - binds - defined
-    return kept
-
-
-def _names(cell: Cell) -> tuple[set[str], set[str]]:
-    """The global names that a cell binds, and those that it reads."""
-    try:
-        statements = parse(cell.source, 0) if cell.cell_type == "code" else []
-    except UNPARSABLE:
-        statements = []
-    bodies = [s.when_called for s in statements if s.when_called]
-    binds = {name for s in statements for name in s.binds}
-    return binds, {name for s in (*statements, *bodies) for name in s.uses}
-
-
-def _carried(cell: Cell) -> Cell:
-    """The cell, tagged so that Run All goes on if it leant on something that has changed."""
-    if cell.cell_type == "code":
-        cell.metadata["tags"] = sorted({*cell.metadata.get("tags", ()), "raises-exception"})
-    return cell
-
-
-def _with_unique_ids(merged: list[Cell], given: Sequence[Cell]) -> list[Cell]:
-    """Name the student's cells afresh, so that no later upgrade takes them for the lesson's."""
-    ours = set(map(id, given))
-    for i, cell in enumerate(merged):
-        if id(cell) not in ours:
-            cell["id"] = f"yours-{i}"
-    return merged
