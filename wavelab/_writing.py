@@ -3,22 +3,33 @@
 import hashlib
 import os
 import re
+import shutil
+import tempfile
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
 
-def write_whole(files: Mapping[Path, bytes]) -> None:
-    """Write every file beside its place, and move them all into place only when that has worked."""
+def write_whole(files: Mapping[Path, bytes], like: Path | None = None) -> None:
+    """Write every file beside its place, and move them all into place only when that has worked.
+
+    Each takes the permissions of ``like``, or else of the file that it replaces.
+    """
     drafts = {path: path.with_name(f".{path.name}.{os.getpid()}.part") for path in files}
     try:
         for path, draft in drafts.items():
-            draft.write_bytes(files[path])
+            with draft.open("wb") as file:
+                if (model := like or path).exists():
+                    shutil.copymode(model, draft)
+                file.write(files[path])
         for path, draft in drafts.items():
             draft.replace(path)
+    except OSError as error:
+        raise _unwritable(path, error) from None
     finally:
         for draft in drafts.values():
-            draft.unlink(missing_ok=True)
+            with suppress(OSError):
+                draft.unlink()
 
 
 def require_writable(path: Path) -> None:
@@ -29,23 +40,41 @@ def require_writable(path: Path) -> None:
         raise ValueError(f"cannot write {path}: there is no folder {path.parent}")
     if not os.access(path if path.exists() else path.parent, os.W_OK):
         raise ValueError(f"cannot write {path}: permission is denied")
+    try:
+        if path.exists():
+            path.open("r+b").close()  # on Windows, this fails while a spreadsheet has it open
+        tempfile.TemporaryFile(dir=path.parent).close()
+    except OSError as error:
+        raise _unwritable(path, error) from None
 
 
-def remember_output(path: Path) -> None:
-    """Keep the file's checksum in the user's cache, since a faithful copy can carry no mark."""
-    with suppress(OSError):  # without a cache, the file counts as somebody else's
-        _receipt(path).parent.mkdir(parents=True, exist_ok=True)
-        _receipt(path).write_text(_checksum(path))
+def _unwritable(path: Path, error: OSError) -> OSError:
+    message = f"cannot write {path}: {error.strerror or error}"
+    if isinstance(error, PermissionError) and path.exists():
+        message += "; if it is open in another program, such as Excel, close it"
+    return type(error)(message)
 
 
-def is_own_output(path: Path) -> bool:
+def remember_output(path: Path, folder: Path | None = None) -> None:
+    """Keep the file's checksum, since a faithful copy can carry no mark.
+
+    It is kept in ``folder``, if that travels with the file, and otherwise in the user's cache.
+    """
+    with suppress(OSError):  # without a receipt, the file counts as somebody else's
+        _receipt(path, folder).parent.mkdir(parents=True, exist_ok=True)
+        _receipt(path, folder).write_text(_checksum(path))
+
+
+def is_own_output(path: Path, folder: Path | None = None) -> bool:
     """Whether the file is still just as it was when `remember_output` saw it."""
     with suppress(OSError):
-        return _receipt(path).read_text() == _checksum(path)
+        return _receipt(path, folder).read_text() == _checksum(path)
     return False
 
 
-def _receipt(path: Path) -> Path:
+def _receipt(path: Path, folder: Path | None) -> Path:
+    if folder:
+        return folder / f"{path.name}.sha256"
     import pooch
 
     name = hashlib.sha256(os.fsencode(path.resolve())).hexdigest()
@@ -64,3 +93,8 @@ def spreadsheet_text(text: str) -> str:
     """
     text = re.sub(r"(?<=[;\t\n\r])(?=[ \"]*[-=+@])", "'", text)
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def from_spreadsheet_text(text: str) -> str:
+    """Undo `spreadsheet_text`."""
+    return re.sub(r"^'(?=\s*[-=+@])|(?<=[;\t\n\r])'(?=[ \"]*[-=+@])", "", text)

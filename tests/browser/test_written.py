@@ -47,14 +47,22 @@ def test_a_written_answer_reaches_the_total(browser, tmp_path, monkeypatch):
     assert marked() == [["ann", "2", "pending", "pending", "2"]]
     with watched_page(browser) as page:
         page.goto((tmp_path / f"marks-written/{PROOF}.html").as_uri())
-        answer = page.locator(".answer > p")
-        expect(answer).to_contain_text("<script>document.title = 2</script>")
-        assert page.title() == PROOF and page.locator("script, img").count() == 0
-        above, below = (part.bounding_box() for part in answer.locator("mfrac > *").all())
+        answer, fraction = (
+            page.locator(".answer"),
+            page.locator(".answer [data-mml-node=mfrac] > g"),
+        )
+        expect(fraction).to_have_count(2, timeout=60_000)
+        answer.get_by_text("As typed").click()
+        expect(answer.get_by_text("<script>document.title = 2</script>")).to_be_visible()
+        assert (
+            page.title().startswith("Part 1: ") and answer.locator("script, [onerror]").count() == 0
+        )
+        above, below = (part.bounding_box() for part in fraction.all())
         rubric = page.locator(".rubric").bounding_box()
-        assert rubric["y"] + rubric["height"] < above["y"] < below["y"]
+        assert rubric["x"] + rubric["width"] < above["x"] and above["y"] < below["y"]
 
     points = pd.read_csv("marks-written/points.csv")
+    points["points"] = 0.0  # for the parts that she left empty
     points.loc[points.question == PROOF, "points"] = 1.5
     points.to_csv("marks-written/points.csv", index=False)
     assert marked() == [["ann", "3.5", "ok", "1.5", "2"]]

@@ -10,10 +10,11 @@ from submissions import save
 
 from wavelab.classroom import rehearsal
 from wavelab.classroom.exercise import find
-from wavelab.classroom.grading.answers import Cell
+from wavelab.classroom.grading.cells import Cell
 from wavelab.classroom.grading.lessons import choose
-from wavelab.classroom.grading.plan import Statement, make_plan
+from wavelab.classroom.grading.plan import Statement, handout_statements, make_plan
 from wavelab.classroom.grading.sandbox import Limits
+from wavelab.classroom.notebooks import solution_code
 from wavelab.cli import main
 
 STEP, LINE = "03-haar-step", "03-decay-of-a-line"
@@ -75,9 +76,9 @@ def run(tmp_path_factory):
     """Run a cell in a kernel, as JupyterLab does, and return what it shows."""
     manager, client = start_new_kernel(cwd=tmp_path_factory.mktemp("kernel"), startup_timeout=300)
 
-    def run(code, id, deleted=()):
+    def run(code, id, deleted=(), metadata=None):
         content = {"code": code, "silent": False, "store_history": True, "stop_on_error": False}
-        metadata = {"cellId": id, "deletedCells": list(deleted)}
+        metadata = metadata or {"cellId": id, "deletedCells": list(deleted)}
         client.shell_channel.send(client.session.msg("execute_request", content, metadata=metadata))
         shown, begun = "", False
         while True:
@@ -128,6 +129,46 @@ def test_check_and_grade_agree(told_and_marked, student):
 def test_check_asks_for_a_module_to_be_handed_in_and_leaves_it_alone(run):
     run(f"open('four.py', 'w').write({'import numpy as np' + chr(10) + RIGHT!r})", "file")
     assert "Hand in four.py" in run(f"from four import haar_step\n{CHECK}", "answer")
+
+
+def test_in_colab_an_edited_cell_replaces_its_old_text(run):
+    def colab(code, id):
+        return run(code, None, metadata={"colab": {"cell_id": id}})
+
+    answer = WITH_ROOT.replace("ROOT", "COLAB")
+    colab("COLAB = [2**0.5]", "helper"), colab(answer, "answer")
+    told = colab(CHECK, "check")  # Colab reports no deletion, so `check` says what it cannot see
+    assert told.startswith("✓") and "the cell that defines `COLAB`" in told
+    colab("pass", "helper")
+    assert "would earn nothing" in colab(CHECK, "check")
+
+
+def test_in_vs_code_the_saved_file_shows_that_a_helper_is_gone(run, tmp_path):
+    def vs_code(code, id):
+        return run(code, None, metadata={"cellId": f"vscode-notebook-cell:/a.ipynb#{id}"})
+
+    file, helper, answer = tmp_path / "a.ipynb", "VS = [2**0.5]", WITH_ROOT.replace("ROOT", "VS")
+    vs_code(f"__vsc_ipynb_file__ = {str(file)!r}\n{START}", "start")
+    save(file, new_notebook(cells=[]))
+    for id, code in enumerate([START, helper, answer]):
+        vs_code(code, id)
+    assert vs_code(CHECK, "check").startswith("✓")  # though none of it has been saved yet
+    save(file, new_notebook(cells=[*map(new_code_cell, [START, helper, answer, CHECK])]))
+    assert vs_code(CHECK, "check").startswith("✓")
+    save(file, new_notebook(cells=[*map(new_code_cell, [START, answer, CHECK])]))
+    assert "would earn nothing" in vs_code(CHECK, "check")
+    run("del __vsc_ipynb_file__", "end")
+
+
+def test_check_gives_follow_through_credit_in_a_kernel_and_leaves_the_answers_alone(run):
+    ids = "23-evidence", "23-median", "23-weight", "23-denoiser"
+    (lesson,) = choose(["23"])
+    run("\n".join(s.code for s in handout_statements(lesson) if s.imports), "imports")
+    for id in ids:
+        run(solution_code(id).replace("bounds=(least, 1)", "bounds=(1e-6, 1)"), id)
+    told = run('check("23-denoiser", cauchy_denoise)', "check")
+    assert told.startswith("✓ Right, given a right `cauchy_weight`.") and "[4/4]" in told
+    assert "no lower limit" in run('check("23-weight", cauchy_weight)', "check")
 
 
 def test_check_warns_at_markings_own_time_limit():

@@ -272,6 +272,15 @@ def test_no_process_is_left_behind(marked):
     assert not any(TOKEN in command for command in commands)
 
 
+def test_a_sleeper_is_stopped_where_every_process_is_called_running(tmp_path, monkeypatch):
+    """So it is on Windows and macOS. The answer would be right if it were allowed to wake."""
+    monkeypatch.setattr(psutil.Process, "status", lambda self: psutil.STATUS_RUNNING)
+    nap = "np.slept = hasattr(np, 'slept') or __import__('time').sleep(8)"
+    save(tmp_path / "in/ann.ipynb", starting_with(nap))
+    (row,) = grade(tmp_path / "in", tmp_path / "marks.csv")
+    assert row["status"] == f"timeout ({KNOTS})"
+
+
 def test_where_there_is_no_fork_each_notebook_starts_a_process(tmp_path, monkeypatch):
     monkeypatch.setattr(sandbox, "FORK", False)
     save(tmp_path / "in/ann.ipynb", answered())

@@ -139,3 +139,30 @@ def test_without_confinement_it_asks_first(tmp_path, monkeypatch, capsys, typed,
     status = main(["grade", str(tmp_path / "in"), "--out", str(tmp_path / "m.csv"), *options])
     assert (status == 0, (tmp_path / "m.csv").exists()) == (runs, runs)
     assert "cannot confine" in capsys.readouterr().err
+
+
+IDLE_LANDLOCK = "from unittest.mock import MagicMock\ndef __getattr__(name): return MagicMock()"
+
+
+@pytest.mark.parametrize(
+    "module, code, said",
+    [
+        ("landlockpy", "raise ImportError('a new interface')", "not kept from files"),
+        ("landlockpy", IDLE_LANDLOCK, "could still reach files"),
+        ("pyseccomp", "raise RuntimeError('no library')", "not kept from the network"),
+    ],
+)
+def test_a_worker_that_applies_less_than_was_promised_runs_nothing(
+    tmp_path, monkeypatch, capsys, module, code, said
+):
+    assert not confinement.obstacle()  # this process has the real ones
+    save(tmp_path / f"site-packages/{module}.py", code)
+    monkeypatch.syspath_prepend(tmp_path / "site-packages")
+    ran = tmp_path / "ran"
+    save(tmp_path / "in/ann.ipynb", running_first(f"os.system('touch {ran}')"))
+    command = ["grade", str(tmp_path / "in"), "--out", str(tmp_path / "m.csv")]
+    assert main(command) == 1 and said in capsys.readouterr().err
+    assert not ran.exists() and not (tmp_path / "m.csv").exists()
+    assert main([*command, "--trust"]) == 0 and said in capsys.readouterr().err
+    assert ",9,9,ok" in (tmp_path / "m.csv").read_text()
+    assert ran.exists() == (module == "landlockpy")  # whatever can be applied still is

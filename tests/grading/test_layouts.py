@@ -50,6 +50,10 @@ CLASSES = [
     {"LATE_anon_x7Kq2_991_a.ipynb": "anon_x7Kq2", "anon_4822_992_a.ipynb": "anon_4822"},
     {f"leeann_48213_{file}_a.ipynb": "leeann" for file in (9917342, 9917343)},
     {"lee_111_900_a.ipynb": "lee_111_", "lee_222_901_a.ipynb": "lee_222", "lee_111/": "lee_111"},
+    {moodle("Participant", n, 6 + n % 2): f"Participant_{n}" for n in range(5521, 5525)},
+    {moodle("Participant", n, n - 5515): f"Participant_{n}" for n in (5521, 5522)},
+    {f"de_la_cruzmaria_{late}48220_9917342_a.ipynb": "de_la_cruzmaria" for late in ("", "LATE_")},
+    {"leeann_48213_9917342_6.ipynb": "wuann", "wuann_48213_9917399_7.ipynb": "wuann"},
     {"Zoe\u0308/a.ipynb": "Zo\u00eb"},
 ]
 
@@ -76,6 +80,11 @@ def test_two_readings_are_refused_until_one_is_chosen(paths, message, plain):
     with pytest.raises(ValueError, match=message):
         read(*paths)
     assert len({owner.name for owner in read(*paths, layout="plain")}) == plain
+
+
+def test_anonymous_and_compound_names_keep_their_ids():
+    paths = [moodle("Participant", 5521, 6), "de_la_cruzmaria_LATE_48220_9917342_hw_1_2.ipynb"]
+    assert [(owner.id, owner.late) for owner in read(*paths)] == [("5521", False), ("48220", True)]
 
 
 def test_the_platform_can_be_insisted_on():

@@ -7,7 +7,7 @@ from submissions import LESSON, answered, save
 
 from wavelab.classroom.grading import submissions
 from wavelab.classroom.grading.lessons import course
-from wavelab.classroom.grading.reports import page_names
+from wavelab.classroom.grading.outputs import page_names
 from wavelab.cli import main
 
 COURSE = course()

@@ -1,89 +1,34 @@
 """Written answers: gathered on pages, marked by a person, and added to the total."""
 
-import copy
-import csv
+import base64
+import os
 from pathlib import Path
 
 import nbformat
-import pandas as pd
 import pytest
-from bs4 import BeautifulSoup
+from homework import (
+    POINTS,
+    answered,
+    answers,
+    attach,
+    enter,
+    grade,
+    marks,
+    page,
+    pictures,
+    png,
+    soup,
+)
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 from submissions import position, save
 
 from wavelab.classroom import guide, score
 from wavelab.classroom.editions import fingerprint
 from wavelab.classroom.grading.lessons import choose
-from wavelab.classroom.grading.points import read_points
-from wavelab.classroom.grading.typesetting import as_markdown, as_text
 from wavelab.classroom.merging import merge
 from wavelab.classroom.notebooks import UNWRITTEN
-from wavelab.cli import main
 
-EXERCISES = """
-from wavelab.classroom import Question, Written
-
-EXERCISES = [
-    Written(id="hw-proof", rubric={"Expands $(a+b)^2$.": 1, "Concludes.": 2}, hints=["Expand."]),
-    Question(id="hw-sign", name="sign", points=1, answer="a", replies=dict(a="", b=""), hints=[]),
-    Written(id="hw-meaning", rubric={"Names the cause.": 2}),
-]
-"""
-CELLS = [
-    new_code_cell("from wavelab.classroom import check, guide"),
-    new_markdown_cell("### Part 1\n\nShow that $2ab \\le a^2 + b^2$."),
-    new_markdown_cell("### BEGIN SOLUTION\nA square is *never* negative.\n### END SOLUTION"),
-    new_code_cell('guide("hw-proof")'),
-    new_markdown_cell("### Part 2\n\nIs it **(a)** positive?"),
-    new_code_cell('### BEGIN SOLUTION\nsign = "a"\n### END SOLUTION'),
-    new_code_cell('check("hw-sign", sign)'),
-    new_markdown_cell("### Part 3\n\nWhat does it mean?"),
-    new_markdown_cell("### BEGIN SOLUTION\nMeans are ordered.\n### END SOLUTION"),
-    new_code_cell('guide("hw-meaning")'),
-    new_markdown_cell("That is all."),
-]
-POINTS = Path("marks-written/points.csv")
-
-
-@pytest.fixture(autouse=True)
-def handout(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("pooch.os_cache", lambda name: tmp_path / "cache")
-    Path("hw.py").write_text(EXERCISES)
-    nbformat.write(new_notebook(cells=CELLS), "hw.ipynb")
-    assert main(["assign", "out", "hw.ipynb"]) == 0
-    return nbformat.read("out/hw.ipynb", 4)
-
-
-def answered(handout, proof="Square the difference.", meaning=UNWRITTEN):
-    notebook = copy.deepcopy(handout)
-    for id, text in {"hw-proof": proof, "hw-sign": 'sign = "a"', "hw-meaning": meaning}.items():
-        notebook.cells[position(notebook, id)].source = text
-    return notebook
-
-
-def grade(*options):
-    return main(["grade", "in", "--out", "marks.csv", "--lesson", "hw.ipynb", *options])
-
-
-def marks(*columns):
-    with Path("marks.csv").open(encoding="utf-8-sig", newline="") as file:
-        return {row["student"]: tuple(map(row.get, columns)) for row in csv.DictReader(file)}
-
-
-def enter(student, points, comment="", path=POINTS):
-    table = pd.read_csv(path, dtype=str, keep_default_na=False)
-    row = (table.student == student) & (table.question == "hw-proof")
-    table.loc[row, ["points", "comment"]] = points, comment
-    table.to_csv(path, index=False)
-
-
-def page(id="hw-proof"):
-    return BeautifulSoup(Path(f"marks-written/{id}.html").read_text("utf-8"), "html.parser")
-
-
-def answers(id="hw-proof"):
-    return {s.h2.contents[0].strip(): s.div for s in page(id).find_all("section")}
+pytestmark = pytest.mark.usefixtures("handout")
 
 
 def test_a_handout_keeps_the_hints_and_hides_the_solution_and_the_rubric(monkeypatch):
@@ -103,19 +48,20 @@ def test_points_are_pending_until_entered_and_are_never_overwritten(handout, cap
     columns = "score", "max_score", "status", "hw-proof", "hw-meaning", "pending"
     assert grade() == 0
     assert marks(*columns) == {
-        "ann": ("1", "6", "pending", "pending", "0", "3"),
+        "ann": ("1", "6", "pending", "pending", "pending", "5"),
         "bob": ("0", "6", "blank", "0", "0", "0"),
         "cy": ("0", "6", "pending; no notebook (cy/hw.pdf)", "pending", "pending", "5"),
         "di": ("0", "6", "missing", "0", "0", "0"),
     }
-    assert "1 of 6, with 3 pending" in Path("marks-feedback/ann.html").read_text()
+    assert "1 of 6, with 5 pending" in Path("marks-feedback/ann.html").read_text()
 
     assert "k42f733eeeeb9-084dfd,hw-proof,ann,3,," in POINTS.read_text("utf-8")  # a stored format
     enter("ann", "2.5", "Why is <b> real?")
+    enter("ann", "0", question="hw-meaning")
     enter("bob", "3", "On paper.")
     entered = POINTS.read_bytes()
     save(Path("in/eve/hw.ipynb"), answered(handout))
-    assert grade("--force") == 0
+    assert grade() == 0
     assert POINTS.read_bytes() == entered and "points-2.csv" in capsys.readouterr().out
     assert marks(*columns)["ann"] == ("3.5", "6", "ok", "2.5", "0", "0")
     assert marks("score", "pending")["bob"] == ("3", "0")
@@ -127,7 +73,8 @@ def test_points_are_pending_until_entered_and_are_never_overwritten(handout, cap
     save(Path("in/ann/hw.ipynb"), answered(handout, "Another proof."))
     assert grade() == 0
     assert POINTS.read_bytes() == entered
-    assert "points.csv, row 2: that answer has changed since" in capsys.readouterr().out
+    said = "ann, Part 1: squares: 2.5 points and 'Why is <b> real?' in points.csv: that answer has"
+    assert said in capsys.readouterr().out
     assert [marks("hw-proof")[name] for name in ("ann", "eve")] == [("pending",), ("0",)]
 
     # Points typed into the marks themselves are not lost either.
@@ -163,88 +110,160 @@ def test_an_answer_is_found_wherever_a_student_puts_it(handout):
         assert ("No answer here" in answer.text) == (name == "astray")
     assert "Another matter" not in found["bare"].text
     assert "Another matter" in answers("hw-meaning")["bare"].text
-    assert [img["src"] for img in found["photo"]("img")] == ["data:image/png;base64,AAAA"]
+    assert pictures(found["photo"]) == [bytes(3)]
     assert "42 it is" in found["photo"].text
     top = page().find(class_="rubric")
-    assert "Concludes." in top.text and top.em.text == "never" and len(top("math")) == 2
+    assert "Concludes." in top.text and top.em.text == "never" and top.text.count("$") == 4
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "<script>alert(1)</script> <img src=x onerror=alert(1)> </div><h2>bob 3 of 3</h2>",
-        r"$\text{</math><script>alert(1)</script>}$ $\text{&lt;img src=x&gt;}$",
-        r"$\href{javascript:alert(1)}{x}$ $\style{position:fixed}{x}$ $\class{rubric}{x}$",
-        r'$\color{" onclick="alert(1)}{x}$ $\hspace{1em" onclick="alert(1)}$ $\unicode{3C}b>$',
-        "[a link](javascript:alert(1)) ![](picture.png) **bold** $\\frac{$ $" + "{" * 900 + "$",
-        r"$\def\a{\a\a}\a$",
-    ],
-)
-def test_a_students_text_stays_text(text):
-    tags = BeautifulSoup(as_text(text), "html.parser").find_all()
-    assert all(tag.name in ("code", "math") or tag.find_parent("math") for tag in tags)
-    assert all(tag.name == "code" or tag.name.startswith("m") for tag in tags)
-    assert not {"href", "style", "class", "onclick", "src"} & {a for t in tags for a in t.attrs}
-
-
-def test_formulas_are_typeset_and_a_faulty_one_is_shown_as_typed():
-    text = r"If $a<b$ then $$\begin{aligned} x_1 &= \frac{a}{b} \\ &< 1\end{aligned}$$ and $x^$."
-    html = BeautifulSoup(as_text(text), "html.parser")
-    inline, block = html("math")
-    assert inline.text == "a<b" and block["display"] == "block" and len(block("mtr")) == 2
-    assert block.mfrac.text == "ab" and "&" not in block.text and html.code.text == "$x^$"
-    assert "<em>" not in as_markdown("$a_*b$ and $c*_d$")
-
-
-@pytest.fixture
-def table(tmp_path):
-    keys = [f"k{'a' * 12}-{digit * 6}" for digit in "123"]
-    rows = {"student": ["007", "Zoë", "'=x"], "max_points": 3, "points": [1.5, None, 0]}
-    return pd.DataFrame({"key": keys, **rows, "comment": ["Good, but; short", "", "#1 é"]})
-
-
-@pytest.mark.parametrize(
-    "write",
-    [
-        lambda t: t.to_csv("points.csv", index=False, sep=";", decimal=",", encoding="cp1252"),
-        lambda t: t.to_csv("Points.TXT", index=False, sep="\t", encoding="utf-16"),
-        lambda t: t[::-1].rename(columns=str.upper).to_csv("points.csv", index=False),
-        lambda t: t[t.columns[::-1]].assign(marker="me").to_csv("points.csv", index=False),
-        lambda t: Path("points.csv").write_text(f"Week 3\n\n{t.to_csv(index=False)},,,\n", "utf-8"),
-        lambda t: (t.to_excel("points.xlsx"), t.assign(points=None).to_csv("points.csv")),
-    ],
-)
-def test_the_table_is_read_as_spreadsheets_save_it(table, write):
-    write(table)
-    entries = read_points(Path())
-    assert [entries[key].points for key in table.key] == [1.5, None, 0]
-    assert [entries[key].comment for key in table.key] == list(table.comment)
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "cause"),
-    [
-        ("1.5", "1,5", "row 2 has more cells"),
-        ("1.5", "good", "row 2 has 'good' for its points"),
-        ("1.5", "-1", "row 2 has '-1' for its points"),
-        ("-111111", "", "row 2 has 'kaaaaaaaaaaaa' for its key"),
-        ("-333333", "-111111", "row 2 and points.csv, row 4 differ"),
-        (",points", ",mark", "one column each named key, points"),
-    ],
-)
-def test_a_doubtful_table_is_refused_with_its_cause(table, old, new, cause):
-    Path("points.csv").write_text(table.to_csv(index=False).replace(old, new), "utf-8")
-    with pytest.raises(ValueError, match=cause):
-        read_points(Path())
-
-
-def test_too_many_points_are_refused_and_nothing_is_written(handout, capsys):
-    save(Path("in/=ann.ipynb"), answered(handout))
+def test_only_a_student_who_wrote_nothing_at_all_gets_an_automatic_zero(handout):
+    photo = attach(
+        answered(handout, "All my proofs are in this photo ![](attachment:p.png)"), png()
+    )
+    comments = answered(handout, UNWRITTEN)
+    comments.cells.append(new_code_cell("# Part 1: expand the square."))
+    notebooks = {"photo": photo, "comments": comments}
+    notebooks |= dict.fromkeys(("nothing", "scan", "picture", "corrupt"), answered(handout, ""))
+    for student, notebook in notebooks.items():
+        save(Path("in", student, "hw.ipynb"), notebook)
+    save(Path("in/scan/proofs.pdf"), "%PDF")
+    save(Path("in/corrupt/hw-final.ipynb"), "{")
+    Path("in/picture/page 1.PNG").write_bytes(png("red"))
     assert grade() == 0
-    enter("'=ann", "30")
-    before = Path("marks.csv").read_bytes()
-    assert grade() != 0 and "gives 30 points, but hw-proof has only 3" in capsys.readouterr().err
-    assert Path("marks.csv").read_bytes() == before
+    assert marks("hw-meaning") == dict.fromkeys(notebooks, ("pending",)) | {"nothing": ("0",)}
+    shown = answers("hw-meaning")
+    assert pictures(shown["photo"]) == [png()] and pictures(shown["picture"]) == [png("red")]
+    assert "expand the square" in shown["comments"].text and "proofs.pdf" in shown["scan"].text
+
+    # The zero was for writing nothing, so it does not outlast a first word.
+    save(Path("in/nothing/hw.ipynb"), photo)
+    for _ in range(2):
+        assert grade() == 0 and marks("hw-meaning")["nothing"] == ("pending",)
+
+
+def test_markdown_is_rendered(handout):
+    text = "## Claim\n\n**Bold** and x<sub>1</sub>.\n\n| a | b |\n|---|--:|\n| $|x|$ | 2 |"
+    save(Path("in/ann.ipynb"), answered(handout, text))
+    assert grade() == 0
+    answer = answers()["ann"].find(class_="writing")
+    assert (answer.h2.text, answer.strong.text, answer.sub.text) == ("Claim", "Bold", "1")
+    assert [cell.text for cell in answer("td")] == ["$|x|$", "2"]
+
+
+@pytest.mark.parametrize(
+    "notebook, picture, link",
+    [
+        ("ann/hw.ipynb", "ann/proof.png", "![](proof.png)"),
+        ("ann/set/hw.ipynb", "ann/my scans/a.png", "![](../my%20scans/a.png)"),
+        ("ann/hw.ipynb", "ann/proof.png", '<img src="./proof.png" width="300">'),
+        ("ann.ipynb", "proof.png", "![](proof.png)"),
+        ("ann_48213_9917342_hw.ipynb", "ann_48213_9917343_proof.png", "![](proof.png)"),
+    ],
+)
+def test_pasted_and_linked_pictures_are_shown_with_the_text(
+    handout, capsys, notebook, picture, link
+):
+    pasted = png("red", (3000, 2000)) + os.urandom(60_000)  # longer than any text that is shown
+    text = f"![](data:image/png;base64,{base64.b64encode(pasted).decode()})\nSo it holds. {link}"
+    save(Path("in", notebook), answered(handout, text))
+    Path("in", picture).parent.mkdir(exist_ok=True)
+    Path("in", picture).write_bytes(png())
+    assert grade() == 0 and "Not marked" not in capsys.readouterr().err
+    answer = answers()["ann"]
+    assert pictures(answer) == [pasted, png()] and "So it holds." in answer.text
+    assert "base64" not in str(answer)
+    assert pictures(soup("marks-feedback/ann.html"), "marks-feedback") == [pasted, png()]
+
+    enter("ann", "3")
+    Path("in", picture).write_bytes(png("green"))  # another proof, under the same name
+    assert grade() == 0 and marks("hw-proof")["ann"] == ("pending",)
+
+
+def test_an_answer_shows_no_picture_of_a_classmates(handout):
+    save(Path("in/ann/hw.ipynb"), answered(handout, "![](../bob/proof.png) ![](proof.png)"))
+    save(Path("in/bob/hw.ipynb"), answered(handout, "![](proof.png)"))
+    Path("in/bob/proof.png").write_bytes(png())
+    assert grade() == 0
+    assert [pictures(answer) for answer in answers().values()] == [[], [png()]]
+    assert "../bob/proof.png was not handed in" in answers()["ann"].text
+
+
+def test_photographs_are_files_that_load_as_needed(handout):
+    """benchmarks/large_class.py measures the memory, with 200 students and six parts."""
+    photographs = [png() + os.urandom(2_000_000) for _ in range(5)]
+    for seat, photograph in enumerate(photographs):
+        notebook = attach(answered(handout, "![](attachment:p.png)"), photograph)
+        save(Path(f"in/s{seat}.ipynb"), notebook)
+    assert grade() == 0
+    assert pictures(page()) == photographs
+    assert {img["loading"] for img in page()("img")} == {"lazy"}
+    texts = [*Path().glob("marks-*/*.html"), *Path().glob("marks-written/record/*")]
+    assert max(path.stat().st_size for path in texts) < 20_000
+    assert not list(Path().glob(".pictures*"))
+
+
+def test_feedback_follows_the_set_and_keeps_the_solution_back(handout):
+    save(Path("in/ann.ipynb"), answered(handout, meaning="They are *ordered*.", sign="sign = 'b'"))
+    assert grade() == 0
+    enter("ann", "2.5", "Why is $a<b$?")
+    assert grade() == 0
+    feedback = soup("marks-feedback/ann.html")
+    parts = [" ".join(section.text.split()) for section in feedback("section")]
+    assert parts == [
+        "Part 1: squares 2.5 of 3 Square the difference. CommentWhy is $a<b$?",
+        "Part 2 0 of 1 sign = 'b' ✗ [0/1]",
+        "Part 3 pending They are ordered.",
+    ]
+    assert not any(text in feedback.main.text for text in ("never", "Concludes", "hw-"))
+    links = [link.text for link in soup("marks-written/index.html").table("a")]
+    assert links == ["Part 1: squares", "Part 3"]
+
+
+def test_a_renamed_student_keeps_her_points_and_only_her_current_page(handout, capsys):
+    save(Path("in/ann/hw.ipynb"), attach(answered(handout, "![](attachment:p.png)"), png()))
+    assert grade() == 0
+    enter("ann", "2", "Good.")
+    Path("marks-feedback/notes.html").write_text("<p>My own notes</p>")
+    Path("in/ann").rename("in/Ann Lee")
+    assert grade() == 0 and marks("hw-proof") == {"Ann Lee": ("2",)}
+    assert "Carried over: Ann Lee, Part 1: squares" in capsys.readouterr().out
+    kept = sorted(path.name for path in Path("marks-feedback").iterdir())
+    assert kept == ["Ann_Lee.html", "Ann_Lee_files", "notes.html"]
+
+
+def test_two_sections_can_share_a_folder_of_feedback(handout):
+    for student in ("ann", "bob"):
+        save(Path(f"in/{student}.ipynb"), handout)
+        assert grade("--out", f"{student}.csv", "--feedback", "pages") == 0
+        Path(f"in/{student}.ipynb").unlink()
+    assert sorted(path.name for path in Path("pages").iterdir()) == ["ann.html", "bob.html"]
+
+
+def test_marks_that_a_spreadsheet_holds_open_are_found_first(
+    handout, no_code_runs, monkeypatch, capsys
+):
+    save(Path("in/ann.ipynb"), answered(handout))
+    assert grade() == 0
+    opener = Path.open
+
+    def as_on_windows(path, mode="r", *args, **options):
+        if path.name == "marks.csv" and set(mode) & set("w+a"):
+            raise PermissionError(13, "Permission denied", str(path))
+        return opener(path, mode, *args, **options)
+
+    monkeypatch.setattr(Path, "open", as_on_windows)
+    no_code_runs()
+    assert grade() == 1
+    said = capsys.readouterr().err
+    assert "cannot write marks.csv" in said and "Excel" in said and ".part" not in said
+
+
+@pytest.mark.parametrize("option", ["--feedback", "--written"])
+def test_a_folder_that_cannot_be_made_is_found_first(handout, no_code_runs, capsys, option):
+    save(Path("in/ann.ipynb"), answered(handout))
+    no_code_runs()
+    assert grade(option, "hw.py/pages") == 1
+    assert "hw.py" in capsys.readouterr().err and not Path("marks.csv").exists()
 
 
 def test_a_written_answer_goes_into_the_next_edition(handout):

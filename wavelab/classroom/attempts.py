@@ -196,6 +196,13 @@ def to_plain(value: Any) -> Any:
     return f"<{type(value).__name__} object>"
 
 
+def is_described(value: Any) -> bool:
+    """Whether `to_plain` put a description in place of the value, or of a part of it."""
+    if isinstance(value, list | tuple):
+        return any(map(is_described, value))
+    return isinstance(value, str) and value.startswith("<")
+
+
 def from_plain(plain: Any, *, trusted: bool = False) -> Any:
     """Undo `to_plain`. Only from a ``trusted`` source is a function's name looked up."""
     match plain:

@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from wavelab.classroom.attempts import Attempt, call, read_report, report, signatures
+from wavelab.classroom.attempts import Attempt, call, is_described, read_report, report, signatures
 from wavelab.classroom.attempts import Case as Case
 from wavelab.classroom.catalogue import course_package
 from wavelab.classroom.comparing import SINGLE_PRECISION, difference, typical_size
@@ -138,7 +138,8 @@ class Exercise:
         value = attempts[first].value
         if not any(attempt.error or attempt.value is not None for attempt in attempts):
             return first, "It returned nothing. Is a `return` missing?"
-        if len(attempts) > 1 and not self._faults(attempts, [value] * len(attempts)):
+        comparable = len(attempts) > 1 and not is_described(value)  # all zip objects look alike
+        if comparable and not self._faults(attempts, [value] * len(attempts)):
             return first, f"It returns the same thing whatever the input. {faults[first]}"
         return first, faults[first]
 

@@ -1,5 +1,6 @@
 """What the student sees: `check` or `guide` under each exercise, and `score` at the end."""
 
+import inspect
 import os
 import re
 from dataclasses import dataclass
@@ -9,10 +10,12 @@ from typing import Any
 
 import numpy as np
 
+from wavelab.classroom import follow_through
 from wavelab.classroom.exercise import Part, Task, Verdict, Written, exercises_of
-from wavelab.classroom.notebooks import solution_code, stored_cells
+from wavelab.classroom.notebooks import solution_code, sources, stored_cells
 from wavelab.classroom.private import Sealed, lookup, private_tasks, set_of
-from wavelab.classroom.rehearsal import current_session
+from wavelab.classroom.rehearsal import misnamed, rehearse
+from wavelab.classroom.session import current_session
 from wavelab.plotting.marks import DATA, ORACLE, RIVAL
 
 _earned: dict[str, int] = {}  # by exercise, as of its latest check in this kernel
@@ -72,21 +75,42 @@ def check(id: str, answer: Any, *, solution: bool = True) -> Feedback:
     """Try an answer on fresh inputs and edge cases, and offer hints and the solution.
 
     In a notebook, an answer is right only if it would also be right when the notebook is marked.
+    It earns its points if it fails only because it calls an earlier answer that is wrong.
     Under nbgrader, anything but a right answer raises, which is how nbgrader withholds points.
     """
     task = lookup(id)
     if isinstance(task, Written):
         raise ValueError(f'a person marks {id}; for its hints, run guide("{id}")')
     verdict = task.mark(answer, np.random.default_rng())
+    stand_ins = _stand_ins(task, answer) if verdict.status in ("wrong", "borrowed") else {}
+    if stand_ins:
+        with follow_through.standing_in(inspect.unwrap(answer).__globals__, stand_ins):
+            verdict = task.mark(answer, np.random.default_rng())
+        verdict = follow_through.explained(verdict, stand_ins)
     if _session and (verdict.status == "right" or isinstance(task, Sealed)):
-        verdict = _session.misnamed(task, answer) or verdict
+        verdict = misnamed(_session, task, answer) or verdict
     if _session and verdict.status == "right":
-        verdict = _session.rehearse(task, verdict)
+        verdict = rehearse(_session, task, verdict, stand_ins)
     feedback = Feedback(task, verdict, solution_code(id) if solution and not set_of(id) else "")
     _earned[id] = feedback.points
     if os.environ.get("NBGRADER_EXECUTION") and verdict.status != "right":
         raise AssertionError(repr(feedback))
     return feedback
+
+
+def _stand_ins(task: Task, answer: Any) -> follow_through.StandIns:
+    """The course's solutions to the earlier exercises that this answer calls and that are wrong."""
+    function = inspect.unwrap(answer)
+    if set_of(task.id) or not inspect.isfunction(function):  # private solutions are not here
+        return {}
+    lesson, rng = int(task.id[:2]), np.random.default_rng()
+    names = follow_through.names_reached(function)
+    called = follow_through.earlier_exercises(exercises_of(lesson), task.id, names)
+    wrong = [e for e in called if e.mark(function.__globals__.get(e.name), rng).status != "right"]
+    if not wrong:
+        return {}
+    cells = [cell for cell in stored_cells(sources()[lesson]) if cell["cell_type"] == "code"]
+    return follow_through.solutions(["".join(cell["source"]) for cell in cells], wrong)
 
 
 @dataclass(frozen=True, repr=False)

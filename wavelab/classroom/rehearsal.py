@@ -8,11 +8,10 @@ import __future__
 import io
 import linecache
 import re
-import sys
 import tempfile
 import threading
 import time
-from contextlib import chdir, redirect_stderr, redirect_stdout, suppress
+from contextlib import chdir, redirect_stderr, redirect_stdout
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -21,10 +20,14 @@ from unittest.mock import MagicMock
 import numpy as np
 
 from wavelab.classroom.exercise import Task, Verdict
-from wavelab.classroom.statements import UNPARSABLE, Statement, dependencies, parse
+from wavelab.classroom.follow_through import StandIns, substitute
+from wavelab.classroom.session import Session
+from wavelab.classroom.statements import Statement, dependencies, parse_cells
 
 SECONDS = 30  #: marking's usual time limit
 RETRIES = 3  #: for a statement that misses a name, as cells may be out of order
+
+_rehearsing = threading.Lock()
 
 
 class Namespace:
@@ -44,69 +47,59 @@ class Namespace:
         exec(compiled, self.names)
 
 
-class Session:
-    """The notebook as far as a kernel knows it: the latest text of each cell, in the order run."""
+def misnamed(session: Session, task: Task, answer: Any) -> Verdict | None:
+    """Marking looks for the answer under its name, whatever `check` was given."""
+    named = session.shell.user_ns.get(task.name)
+    if named is answer or (isinstance(named, str) and named == str(answer)):
+        return None
+    return Verdict(
+        "wrong",
+        f"Only `{task.name}` is marked, and you checked something else. Give your answer that "
+        f'name, and then run `check("{task.id}", {task.name})`.',
+    )
 
-    def __init__(self, shell: Any) -> None:
-        self.shell = shell
-        self.cells: dict[object, str] = dict(enumerate(shell.history_manager.input_hist_raw))
-        self.complete = any(self.cells.values())  # or else it keeps no history
-        self.rehearsing = threading.Lock()
-        shell.events.register("pre_run_cell", self._begin)
-        shell.events.register("post_run_cell", self._end)
 
-    def _begin(self, info: Any) -> None:
-        if kernel := getattr(self.shell, "kernel", None):
-            for deleted in kernel.get_parent().get("metadata", {}).get("deletedCells", ()):
-                self.cells.pop(deleted, None)
-        self.cells.pop(info.cell_id, None)
-        self.cells[info.cell_id or object()] = info.raw_cell
-
-    def _end(self, result: Any) -> None:
-        if result and isinstance(result.error_in_exec, KeyboardInterrupt):  # it may never end
-            self.cells.pop(result.info.cell_id, None)
-
-    def misnamed(self, task: Task, answer: Any) -> Verdict | None:
-        """Marking looks for the answer under its name, whatever `check` was given."""
-        named = self.shell.user_ns.get(task.name)
-        if named is answer or (isinstance(named, str) and named == str(answer)):
-            return None
-        return Verdict(
-            "wrong",
-            f"Only `{task.name}` is marked, and you checked something else. Give your answer that "
-            f'name, and then run `check("{task.id}", {task.name})`.',
-        )
-
-    def rehearse(self, task: Task, verdict: Verdict) -> Verdict:
-        """What becomes of a right answer when only the statements that it depends on are run."""
-        if not self.complete or self.rehearsing.locked():  # they may themselves call `check`
-            return verdict
-        statements: list[Statement] = []
-        for number, source in enumerate(self.cells.values(), 1):
-            with suppress(*UNPARSABLE):
-                statements += parse(source, number)
-        statements = dependencies(statements, [(task.name, len(self.cells))])
-        with (
-            self.rehearsing,
-            tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
-            chdir(folder),
-            redirect_stdout(io.StringIO()),
-            redirect_stderr(io.StringIO()),
-        ):
-            again = _mark_afresh(task, statements)
-            written = {path.name for path in Path().iterdir()}
-        if again.status != "right":
-            return replace(
-                again,
-                status="wrong",
-                message="This works here, but would earn nothing when marked. Marking starts "
-                "afresh in an empty folder, and runs only the plain Python that the answer depends "
-                "on: no deleted code, `%run` or `exec`. (If you moved or restored a cell, run it "
-                f"again.) There: {again.message}",
-            )
-        if files := sorted(_own_modules(statements) - written):
-            return Verdict("right", f"{verdict.message} Hand in {', '.join(files)} with it.")
+def rehearse(session: Session, task: Task, verdict: Verdict, stand_ins: StandIns) -> Verdict:
+    """What becomes of a right answer when only the statements that it depends on are run."""
+    if not session.complete or _rehearsing.locked():  # they may themselves call `check`
         return verdict
+    cells = session.code()
+    statements = substitute(parse_cells(cells), stand_ins)
+    statements = dependencies(statements, [(task.name, len(cells))])
+    with (
+        _rehearsing,
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
+        chdir(folder),
+        redirect_stdout(io.StringIO()),
+        redirect_stderr(io.StringIO()),
+    ):
+        again = _mark_afresh(task, statements)
+        written = {path.name for path in Path().iterdir()}
+    if again.status != "right":
+        return replace(
+            again,
+            status="wrong",
+            message="This works here, but would earn nothing when marked. Marking starts "
+            "afresh in an empty folder, and runs only the plain Python that the answer depends "
+            "on: no deleted code, `%run` or `exec`. (If you moved or restored a cell, run it "
+            f"again.) There: {again.message}",
+        )
+    sentences = [verdict.message]
+    if files := sorted(_own_modules(statements) - written):
+        sentences.append(f"Hand in {', '.join(files)} with it.")
+    if session.deletions_unreported and (helpers := _helpers(task, statements)):
+        sentences.append(
+            f"It needs the cell that defines {', '.join(helpers)}. This editor does not report "
+            "a deleted cell, so make sure that it is still in the notebook."
+        )
+    return Verdict("right", " ".join(sentences))
+
+
+def _helpers(task: Task, statements: list[Statement]) -> list[str]:
+    """The names, other than imports, that the answer takes from other cells than its own."""
+    own_cells = {0, *(s.cell for s in statements if task.name in s.binds)}
+    elsewhere = [s for s in statements if s.needed and not s.imports and s.cell not in own_cells]
+    return sorted({f"`{name}`" for statement in elsewhere for name in statement.binds})
 
 
 def _mark_afresh(task: Task, statements: list[Statement]) -> Verdict:
@@ -140,9 +133,3 @@ def _own_modules(statements: list[Statement]) -> set[str]:
     code = "\n".join(statement.code for statement in statements)
     imported = re.findall(r"^\s*(?:from|import) +(\w+)", code, re.M)
     return {f"{name}.py" for name in imported if Path(f"{name}.py").is_file()}
-
-
-def current_session() -> Session | None:
-    """Start to follow the notebook that is running, if there is one."""
-    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    return Session(shell) if shell else None

@@ -8,7 +8,8 @@ import copy
 import re
 import symtable
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -38,6 +39,11 @@ class Statement:
     stub: bool = False  #: an answer as it was handed out
     checks: tuple[str, str] | None = None  #: the identifier and the answer, in a call of ``check``
     needed: bool = False  #: by an answer, for certain
+
+    @property
+    def reads(self) -> frozenset[str]:
+        """The names that it uses, as it runs or when a function that it defines is called."""
+        return self.uses | (self.when_called.uses if self.when_called else frozenset())
 
 
 def dependencies(
@@ -96,6 +102,15 @@ def _sources(
     sure = {*binding, *(i for i in range(start, at) if name in effects[i][0])}
     possible = {i for i in range(start, at) if name in effects[i][1] and not fixed}
     return [(i, i in sure) for i in sure | possible]
+
+
+def parse_cells(sources: Iterable[str]) -> list[Statement]:
+    """The statements of all those code cells that are valid Python."""
+    statements: list[Statement] = []
+    for number, source in enumerate(sources, 1):
+        with suppress(*UNPARSABLE):
+            statements += parse(source, number)
+    return statements
 
 
 @lru_cache(maxsize=2000)  # most cells are the same throughout a class

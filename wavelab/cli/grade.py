@@ -1,7 +1,7 @@
 """Mark a folder of notebooks, and write a table of marks and a feedback page for each student.
 
-Written answers are gathered on a page for each question. Enter their points in the table beside
-those pages, and mark again to add them in.
+Written answers are gathered for you to mark: in the browser, with wavelab review, or in a
+spreadsheet, after which you run this command again.
 
 This runs the students' code, within limits on time, memory and output. On Linux it is also kept
 from your files and the network. Where it cannot be, you are asked before anything runs.
@@ -11,18 +11,22 @@ from __future__ import annotations
 
 import argparse
 import os
+import shlex
+import subprocess
 import sys
-from collections.abc import Mapping, Sequence
+import tempfile
 from contextlib import suppress
-from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from wavelab._checks import whole_number, worker_count
-from wavelab._writing import remember_output, require_writable, write_whole
+from wavelab._writing import require_writable
 
 if TYPE_CHECKING:
-    from wavelab.classroom.grading.marking import Marks
+    from wavelab.classroom.grading.lessons import Lesson
+    from wavelab.classroom.grading.outputs import Outputs
+    from wavelab.classroom.grading.pictures import Pictures
+    from wavelab.classroom.grading.record import Record
     from wavelab.classroom.grading.submissions import Class
 
 
@@ -48,71 +52,100 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="if in doubt: each folder or notebook in SUBMISSIONS is a student's (plain), or the "
         "names come from Canvas, Moodle or Blackboard (platform)",
     )
+    add("--gradebook", type=Path, metavar="FILE", help="a Canvas, Moodle or Blackboard export")
+    add("--column", metavar="TITLE", help="the gradebook's column to fill in, if it has several")
+    add(
+        "--scale",
+        action=argparse.BooleanOptionalAction,
+        help="whether to convert the scores, if that column is out of another total",
+    )
     add("--force", action="store_true", help="replace files that this command did not write")
     add("--trust", action="store_true", help="go on, unasked, where code cannot be confined")
 
 
 def run(args: argparse.Namespace) -> None:
-    feedback = args.feedback or args.out.with_name(f"{args.out.stem}-feedback")
-    written = args.written or args.out.with_name(f"{args.out.stem}-written")
-    jobs = worker_count(args.jobs, "--jobs")
-    _check(args, feedback, written)
+    _check(args)
 
-    from wavelab.classroom.grading import confinement, points, questions, reports
+    from wavelab.classroom.grading.gathering import gather
+    from wavelab.classroom.grading.outputs import Outputs, beside
+    from wavelab.classroom.grading.pictures import Pictures
+
+    written = args.written or beside(args.out, "written")
+    feedback = args.feedback or beside(args.out, "feedback")
+    for option, folder in ("--feedback", feedback), ("--written", written):
+        if folder.is_file() or any(folder.glob("*.ipynb")):
+            raise ValueError(f"{folder} holds other work; choose another folder with {option}")
+    outputs = Outputs(
+        args.out, written, feedback, args.gradebook, args.column, args.scale, args.force
+    )
+    # The pictures wait on the disk of the marks, since a temporary folder may be held in memory.
+    with tempfile.TemporaryDirectory(prefix=".pictures-", dir=args.out.parent) as scratch:
+        pictures = Pictures(Path(scratch))
+        found, lessons = _read_class(args, outputs, pictures)
+        record = gather(found.students, lessons, pictures)
+        outputs.check(record)
+        if faults := outputs.points(record).faults():
+            raise ValueError("mend these points first:\n" + "\n".join(faults))
+        _mark_code(args, outputs, found, lessons, record)
+        _name_the_unmarked(found, record)
+        if record.written:
+            outputs.keep(record, Path(scratch))
+    print(*outputs.write(record), sep="\n")
+    done, total = outputs.points(record).progress()
+    if done < total:
+        words = [str(args.out), *["--written", str(written)] * bool(args.written)]
+        quote = subprocess.list2cmdline if os.name == "nt" else shlex.join
+        print(f"To mark them, run: wavelab review {quote(words)}")
+
+
+def _read_class(
+    args: argparse.Namespace, outputs: Outputs, pictures: Pictures
+) -> tuple[Class, list[Lesson]]:
+    """The students with their files, and the lessons that were set."""
     from wavelab.classroom.grading.lessons import choose, course
-    from wavelab.classroom.grading.marking import lessons_set, mark_class
-    from wavelab.classroom.grading.sandbox import Limits
+    from wavelab.classroom.grading.marking import lessons_set
+    from wavelab.classroom.grading.revisions import require_one_author
     from wavelab.classroom.grading.submissions import collect
 
     chosen = choose(args.lesson)
     known = list(dict.fromkeys([*chosen, *course()]))
-    found = collect(args.submissions, known, [feedback, written, args.out], args.layout)
+    ours = [*outputs.paths, *filter(None, [pictures.folder])]
+    found = collect(args.submissions, known, ours, args.layout, pictures)
     notebooks = [s for files in found.students.values() for s in files if s.is_notebook]
     lessons = chosen or lessons_set(notebooks, [lesson for lesson in known if lesson.ids])
     if not notebooks or not lessons:
-        _name_the_unmarked(found, {})
+        _name_the_unmarked(found, None)
         if not notebooks:
             raise ValueError(f"there are no notebooks in {args.submissions}")
         raise ValueError("no notebook is one of the course's; name the lesson with --lesson")
+    if args.layout != "plain":
+        require_one_author(found.students, lessons)
     layouts = ", ".join(f"{count} by {layout}" for layout, count in found.layouts.items())
     print(f"Found {len(found.students)} student{'s' * (len(found.students) != 1)}: {layouts}.")
     print(f"Set: {', '.join(lesson.name for lesson in lessons)}.")
+    return found, lessons
 
-    pages = {name: feedback / page for name, page in reports.page_names(found.students).items()}
-    sheets = {written / f"{id}.html": (lesson, id) for lesson in lessons for id in lesson.written}
-    ours = dict.fromkeys(pages.values(), reports.is_feedback_page)
-    ours |= dict.fromkeys(sheets, questions.is_question_page)
-    for path, is_ours in ({args.out: reports.is_marks_table} | ours).items():
-        if not args.force and path.exists() and path.stat().st_size and not is_ours(path):
-            raise ValueError(
-                f"{path} is not as wavelab grade wrote it; choose another name, or add --force"
-            )
-    entries = points.read_points(written) if sheets else {}
+
+def _mark_code(
+    args: argparse.Namespace, outputs: Outputs, found: Class, lessons: list[Lesson], record: Record
+) -> None:
+    """Run the students' code, confined unless the instructor agrees otherwise."""
+    from wavelab.classroom.grading import confinement
+    from wavelab.classroom.grading.marking import mark_class
+    from wavelab.classroom.grading.sandbox import Limits
+
     secrets = [path for lesson in lessons for path in lesson.secrets]
-    confinement.require_hidden([args.submissions, args.out, feedback, written, *secrets])
-    if obstacle := confinement.obstacle():
+    confinement.require_hidden([args.submissions, *outputs.paths, *secrets])
+    jobs = worker_count(args.jobs, "--jobs")
+    if not (obstacle := confinement.obstacle()):
+        try:
+            mark_class(found.students, lessons, record, Limits(args.timeout, args.memory), jobs)
+        except confinement.NotConfined as shortfall:
+            obstacle = f"in a trial, {shortfall}"
+    if obstacle:
         _ask(obstacle, args.trust)
-
-    marks = mark_class(found.students, lessons, Limits(args.timeout, args.memory), jobs)
-    _name_the_unmarked(found, marks)
-    marks = {name: [m.with_points(name, entries) for m in ms] for name, ms in marks.items()}
-    scripts = [script for name, ms in marks.items() for m in ms for script in m.scripts(name)]
-    by_question = {id: [s for s in scripts if s.part.id == id] for _, id in sheets.values()}
-    files = {page: reports.feedback_page(name, marks[name]) for name, page in pages.items()}
-    for sheet, (lesson, id) in sheets.items():
-        files[sheet] = questions.question_page(lesson, id, by_question[id], entries)
-    table = points.new_table(written, chain(*by_question.values()), entries)
-    for path in files:
-        path.parent.mkdir(parents=True, exist_ok=True)
-    write_whole(files | table | {args.out: reports.marks_table(marks)})
-    rows = [m for results in marks.values() for m in results]
-    ok = sum(m.status == "ok" for m in rows)
-    print(f"Wrote {args.out}: {len(rows)} rows, {ok} with the status ok.")
-    print(f"Wrote a page for each student in {feedback}.")
-    if sheets:
-        remember_output(args.out)
-        print(f"Wrote a page for each written question in {written}.")
-        print(*points.progress(scripts, entries, table), sep="\n")
+        limits = Limits(args.timeout, args.memory, confined=False)
+        mark_class(found.students, lessons, record, limits, jobs)
 
 
 def _ask(obstacle: str, trust: bool) -> None:
@@ -128,29 +161,35 @@ def _ask(obstacle: str, trust: bool) -> None:
         raise ValueError("nothing was run; if you trust every submission, add --trust")
 
 
-def _name_the_unmarked(found: Class, marks: Mapping[str, Sequence[Marks]]) -> None:
+def _name_the_unmarked(found: Class, record: Record | None) -> None:
     """Every file on which no mark rests, with the reason."""
+    results = record.students if record else {}
     for student, files in [*found.students.items(), ("", found.strays)]:
-        counted = {m.lesson: m.file for m in marks.get(student, ())}
+        counted = {result.lesson: result.file for result in results.get(student, ())}
+        shown = {file for result in results.get(student, ()) for file in result.shown}
         for s in files:
             if s.fault or s.lesson is None:
+                if s.file in shown:
+                    continue
                 why = s.fault or "it is of no known lesson"
-            elif s.lesson not in counted:
+            elif s.lesson.name not in counted:
                 why = f"{s.lesson.name} was not set"
-            elif counted[s.lesson] != s.file:
-                why = f"{counted[s.lesson]!r} counts instead"
-            else:
+            elif (other := counted[s.lesson.name]) == s.file:
                 continue
+            elif s.writing and s.writing.answers:
+                why = f"the code in {other!r} counts instead, but the written answers of both do"
+            else:
+                why = f"{other!r} counts instead"
             print(f"Not marked: {s.file!r}: {why}", file=sys.stderr)
 
 
-def _check(args: argparse.Namespace, feedback: Path, written: Path) -> None:
+def _check(args: argparse.Namespace) -> None:
+    worker_count(args.jobs, "--jobs")
     whole_number(args.memory, "--memory", 100, 10**7)
     if not args.timeout > 0:
         raise ValueError("--timeout must be positive")
     if args.out.suffix.lower() != ".csv":
         raise ValueError("--out must end in .csv")
+    if not args.gradebook and (args.column or args.scale is not None):
+        raise ValueError("--column and --scale go with --gradebook")
     require_writable(args.out)
-    for option, folder in ("--feedback", feedback), ("--written", written):
-        if folder.is_file() or any(folder.glob("*.ipynb")):
-            raise ValueError(f"{folder} holds other work; choose another folder with {option}")

@@ -2,65 +2,136 @@
 
 import hashlib
 import re
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from wavelab.classroom.editions import fingerprint
+from wavelab.classroom.grading.cells import HTML, LATEX, MARKDOWN, Cell
 from wavelab.classroom.grading.lessons import Lesson
+from wavelab.classroom.grading.pictures import Pictures
+from wavelab.classroom.grading.typesetting import definitions
 from wavelab.classroom.notebooks import CALL, UNWRITTEN
+
+_INLINE_PICTURE = re.compile(r"data:(image/[\w.+-]+);base64,([A-Za-z0-9+/=]+)")  # as Colab pastes
 
 
 @dataclass(frozen=True)
-class Cell:
-    source: str
-    grade_id: str = ""
-    is_code: bool = True
-    printed: str = ""  #: its stored output
-    pictures: tuple[tuple[str, str], ...] = ()  #: pasted or drawn: a MIME type, and base 64
+class Block:
+    """A cell's text, or one of its outputs. Its pictures are on disk, and no longer in the text."""
+
+    kind: str  #: "markdown", "html", "code" or "printed"
+    text: str
+    pictures: Mapping[str, str] = field(default_factory=dict)  #: stored names, by their reference
 
 
 @dataclass(frozen=True)
 class Answer:
-    """What a student added to one written part, and their text that belongs to no part."""
+    """Some cells of a student's own."""
 
-    cells: Sequence[Cell] = ()
-    elsewhere: Sequence[Cell] = ()
+    blocks: Sequence[Block]
+    version: str  #: changes with the text, but not when the notebook is run again
+    macros: Sequence[str] = ()  #: the formulas above it in the notebook that define macros
+
+
+@dataclass(frozen=True)
+class Writing:
+    """All that a student added to a notebook, apart from the answers to its exercises."""
+
+    answers: Mapping[str, Answer]  #: by written part; one that was left empty is missing
+    elsewhere: Answer  #: text that belongs to no part
+    scratch: Answer  #: code that belongs to no part
 
     @property
-    def blank(self) -> bool:
-        return not self.cells and not self.elsewhere
-
-    @property
-    def version(self) -> str:
-        """A short name that changes with the text, but not when the notebook is run again."""
-        cells = self.cells or self.elsewhere
-        content = [(cell.source, () if cell.is_code else cell.pictures) for cell in cells]
-        return hashlib.sha256(ascii(content).encode()).hexdigest()[:6]
+    def blocks(self) -> list[Block]:
+        """Those of its text and its answers."""
+        return [b for answer in (*self.answers.values(), self.elsewhere) for b in answer.blocks]
 
 
-def written_answers(
-    cells: Sequence[Cell], lesson: Lesson, given: Collection[str]
-) -> dict[str, Answer]:
+def checksum(content: object, digits: int = 6) -> str:
+    """A short name for plain data. Tables of points store these, so the formula never changes."""
+    return hashlib.sha256(ascii(content).encode()).hexdigest()[:digits]
+
+
+def find_writing(
+    cells: Sequence[Cell], lesson: Lesson, given: Collection[str], pictures: Pictures
+) -> Writing:
     """The student's own cells, by the part whose question, answer cell or guide they follow.
 
     ``given`` has the fingerprints of the cells of the edition that the student was handed.
     """
-    found: dict[str | None, list[Cell]] = {part: [] for part in (*lesson.written, None)}
     handed_out = {fingerprint(cell.source) for cell in lesson.handout.cells}.union(given)
     questions = {
-        re.sub(r"\s", "", cell.source.partition("\n")[0]): id
-        for id in lesson.written
-        for cell in lesson.question(id)
+        _first_line(cell.source): id for id in lesson.written for cell in lesson.question(id)
     }
+    positions: dict[str, list[int]] = {}
+    elsewhere: list[int] = []
+    scratch: list[int] = []
     part = None
-    for cell in cells:
+    for position, cell in enumerate(cells):
         called = CALL.search(cell.source) if cell.is_code else None
-        first = re.sub(r"\s", "", cell.source.partition("\n")[0])
-        named = called[2] if called else cell.grade_id or questions.get(first)
+        named = called[2] if called else cell.grade_id or questions.get(_first_line(cell.source))
         own = fingerprint(cell.source) not in handed_out
         if named or not (own or UNWRITTEN in cell.source):
             part = named if named in lesson.written else None
-        text = cell.source.replace(UNWRITTEN, "").strip()
-        if own and (text or cell.pictures) and (part or not cell.is_code):
-            found[part].append(Cell(text, "", cell.is_code, cell.printed, cell.pictures))
-    return {id: Answer(found[id], found[None]) for id in lesson.written}
+        if not own or not (_text(cell) or cell.attachments):
+            continue
+        if part:
+            positions.setdefault(part, []).append(position)
+        elif not cell.is_code:
+            elsewhere.append(position)
+        elif not called and not any(map(cell.answers, lesson.tasks.values())):
+            scratch.append(position)
+
+    def answer(chosen: Sequence[int]) -> Answer:
+        above = cells[: min(chosen, default=0)]
+        return Answer(
+            [block for i in chosen for block in _blocks(cells[i], pictures)],
+            checksum([(_text(cells[i]), _pasted(cells[i])) for i in chosen]),
+            [f for cell in above if cell.kind == "markdown" for f in definitions(cell.source)],
+        )
+
+    answers = {id: answer(chosen) for id, chosen in positions.items()}
+    return Writing(answers, answer(elsewhere), answer(scratch))
+
+
+def _first_line(source: str) -> str:
+    return re.sub(r"\s", "", source.partition("\n")[0])
+
+
+def _text(cell: Cell) -> str:
+    return cell.source.replace(UNWRITTEN, "").strip()
+
+
+def _pasted(cell: Cell) -> tuple[tuple[str, str], ...]:
+    return () if cell.is_code else tuple((kind, data) for _, kind, data in cell.attachments)
+
+
+def _blocks(cell: Cell, pictures: Pictures) -> list[Block]:
+    if cell.kind == "markdown":
+        attached = {
+            f"attachment:{name}": pictures.add_encoded(kind, data)
+            for name, kind, data in cell.attachments
+        }
+        return [_with_pictures("markdown", _text(cell), attached, pictures)]
+    blocks = [Block("code" if cell.is_code else "printed", _text(cell))]
+    pasted = [(kind, data) for _, kind, data in cell.attachments]
+    for kind, content in (*cell.outputs, *pasted):
+        if kind.startswith("image/"):
+            blocks.append(Block("html", "", {"output": pictures.add_encoded(kind, content)}))
+        elif kind in (MARKDOWN, LATEX, HTML):
+            language = "html" if kind == HTML else "markdown"
+            blocks.append(_with_pictures(language, content, {}, pictures))
+        else:
+            blocks.append(Block("printed", content))
+    return blocks
+
+
+def _with_pictures(kind: str, text: str, stored: dict[str, str], pictures: Pictures) -> Block:
+    """A block in whose text a short reference stands for each picture that was spelt out."""
+
+    def store(picture: re.Match[str]) -> str:
+        reference = f"attachment:pasted-{len(stored) + 1}"
+        stored[reference] = pictures.add_encoded(*picture.groups())
+        return reference
+
+    return Block(kind, _INLINE_PICTURE.sub(store, text), stored)

@@ -9,9 +9,9 @@ import os
 import socket
 import sys
 import sysconfig
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import wavelab
@@ -35,6 +35,10 @@ _IGNORED = (
     "futimesat", "utimensat", "setxattr", "lsetxattr", "fsetxattr", "removexattr", "lremovexattr",
     "fremovexattr", 452, 463, 466, 469,
 )  # fmt: skip
+
+
+class NotConfined(Exception):
+    """A worker could apply less than was promised, and so ran no student's code."""
 
 
 def obstacle() -> str:
@@ -91,28 +95,55 @@ def require_hidden(private: Iterable[Path]) -> None:
             raise ValueError(f"submissions can read all of {library}, so move {path} out of it")
 
 
-def confine(folder: Path) -> None:
-    """From now on, as far as the system allows, write only in ``folder`` and open no socket."""
-    if _landlock_version():
-        from landlockpy import AccessFS, RestrictFlag, Ruleset, Scope
+def confine(folder: Path) -> str:
+    """From now on, as far as the system allows, write only in ``folder`` and open no socket.
 
-        read, write = AccessFS.READ_FILE | AccessFS.EXECUTE, AccessFS.WRITE_FILE | AccessFS.TRUNCATE
-        arrange = AccessFS.MAKE_REG | AccessFS.MAKE_DIR | AccessFS.REFER | AccessFS.READ_DIR
-        remove = AccessFS.REMOVE_FILE | AccessFS.REMOVE_DIR
-        with Ruleset(scoped=Scope.SIGNAL | Scope.ABSTRACT_UNIX_SOCKET) as rules:
-            for path in readable():
-                rules.allow_path(path, read | AccessFS.READ_DIR if path.is_dir() else read)
-            rules.allow_path(os.devnull, read | write)
-            rules.allow_path(folder, read | write | arrange | remove)
-            rules.restrict(RestrictFlag.TSYNC)
-    if _has_seccomp():
-        import pyseccomp
+    Returns
+    -------
+    str
+        What stays open and why, or nothing if the confinement is whole. Each restriction is tried
+        out after it is applied, so that a library which silently does less is noticed.
+    """
+    # Files come last, since the search for libseccomp reads some that are then closed.
+    restrictions: list[tuple[str, Callable[[], None], Callable[[], object]]] = [
+        ("the network", _restrict_calls, lambda: socket.socket().close()),
+        ("files", partial(_restrict_files, folder), lambda: next(folder.parent.iterdir())),
+    ]
+    shortfalls = []
+    for what, restrict, forbidden_act in restrictions:
+        try:
+            restrict()
+        except Exception as error:  # missing, or of a version that works in another way
+            shortfalls.append(f"it was not kept from {what} ({type(error).__name__}: {error})")
+            continue
+        with suppress(PermissionError):
+            forbidden_act()
+            shortfalls.append(f"it could still reach {what}")
+    return ", and ".join(shortfalls)
 
-        calls = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
-        for names, result in ((_REFUSED, errno.EACCES), (_IGNORED, 0)):
-            for name in names:
-                calls.add_rule(pyseccomp.ERRNO(result), name)
-        # A pair of datagram sockets can send to any address. Streams talk only to each other.
-        datagram = pyseccomp.Arg(1, pyseccomp.MASKED_EQ, socket.SOCK_DGRAM, socket.SOCK_DGRAM)
-        calls.add_rule(pyseccomp.ERRNO(errno.EACCES), "socketpair", datagram)
-        calls.load()
+
+def _restrict_files(folder: Path) -> None:
+    from landlockpy import AccessFS, RestrictFlag, Ruleset, Scope
+
+    read, write = AccessFS.READ_FILE | AccessFS.EXECUTE, AccessFS.WRITE_FILE | AccessFS.TRUNCATE
+    arrange = AccessFS.MAKE_REG | AccessFS.MAKE_DIR | AccessFS.REFER | AccessFS.READ_DIR
+    remove = AccessFS.REMOVE_FILE | AccessFS.REMOVE_DIR
+    with Ruleset(scoped=Scope.SIGNAL | Scope.ABSTRACT_UNIX_SOCKET) as rules:
+        for path in readable():
+            rules.allow_path(path, read | AccessFS.READ_DIR if path.is_dir() else read)
+        rules.allow_path(os.devnull, read | write)
+        rules.allow_path(folder, read | write | arrange | remove)
+        rules.restrict(RestrictFlag.TSYNC)
+
+
+def _restrict_calls() -> None:
+    import pyseccomp
+
+    calls = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
+    for names, result in ((_REFUSED, errno.EACCES), (_IGNORED, 0)):
+        for name in names:
+            calls.add_rule(pyseccomp.ERRNO(result), name)
+    # A pair of datagram sockets can send to any address. Streams talk only to each other.
+    datagram = pyseccomp.Arg(1, pyseccomp.MASKED_EQ, socket.SOCK_DGRAM, socket.SOCK_DGRAM)
+    calls.add_rule(pyseccomp.ERRNO(errno.EACCES), "socketpair", datagram)
+    calls.load()

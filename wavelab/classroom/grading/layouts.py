@@ -18,18 +18,21 @@ T = TypeVar("T")
 
 FOLDERS, FLAT = "folder", "file name"
 CANVAS, MOODLE, BLACKBOARD = "Canvas", "Moodle", "Blackboard"
+ANONYMOUS_CANVAS = "anonymous Canvas"
 
 NOTEBOOK = re.compile(r"\.ipynb(\.txt|\.json)?$", re.I)
 _ZIP = re.compile(r"\.zip$", re.I)
+_WORD = re.compile(r"[^\W_]+")
 _MOODLE = re.compile(r"(.+?)_(\d+)_assignsubmission_")
 _BLACKBOARD = re.compile(r"(.+?_.+?)_attempt_\d{4}-")
-_CANVAS = re.compile(r"([^_]+)_(late_)?([1-9]\d{2,})_[1-9]\d{2,}_", re.I)
+_CANVAS = re.compile(r"([^_]+(?:_[^_\d]+)*?)_(late_)?([1-9]\d{2,})_[1-9]\d{2,}_", re.I)
 _ANONYMOUS = re.compile(r"(late_)?anon_(late_)?([a-z\d]+)_\d+_", re.I)
 
 #: A name that says what a thing is and not whose it is, as in "Week 6", "section B" or "final-v2".
 _LABEL = re.compile(
     r"(?:(?:week|lesson|hw|homework|assignment|problem|set|lab|section|submission|submitted|export"
     r"|download|late|wavelab|course|notebook|solution|work|draft|final|old|new|copy|backup|untitled"
+    r"|revised|revision|corrected|fixed|updated|resubmission|resubmitted"
     r"|attempt|version|v(?=\d))s?(?:[ _-][a-z]\b)?|\d\d?(?!\d)|[\W_])+",
     re.I,
 )
@@ -46,6 +49,17 @@ class Owner:
     origin: Parts = ()  #: namesakes from different origins may be different people
     doubt: str = ""  #: another reading of the path
 
+    @property
+    def platform(self) -> str:
+        """Where the id is valid, or nothing if there is none. Anonymous ids are apart."""
+        anonymous = self.layout == CANVAS and self.origin
+        return "" if not self.id else ANONYMOUS_CANVAS if anonymous else self.layout
+
+    @property
+    def account(self) -> str:
+        """The platform and the id in one, or nothing for a student who is known only by name."""
+        return self.id and f"{self.platform}/{self.id}"
+
 
 def owners(
     files: Mapping[Parts, str | None], titles: Sequence[str], layout: str | None = None
@@ -60,6 +74,9 @@ def owners(
     for owner in found.values():
         if owner.doubt:
             raise ValueError(owner.doubt)
+    # A student keeps the platform's id through a change of name.
+    names = {owner.account: owner.name for owner in found.values() if owner.account}
+    found = {path: replace(o, name=names.get(o.account, o.name)) for path, o in found.items()}
     students: list[list[Parts]] = []
     for paths in _group(found, lambda path: (_kind(found[path]), found[path].name)).values():
         students += reader.tell_apart({path: found[path] for path in paths})
@@ -141,17 +158,12 @@ class _Reader:
         name, layout = path[depth], FOLDERS
         if len(path) == depth + 1 or _ZIP.search(name):
             stem = _ZIP.sub("", NOTEBOOK.sub("", name))
-            name, layout = self.without_title(stem) or stem or name, FLAT
+            name, layout = _without_title(stem, self.titles) or stem or name, FLAT
         return Owner(_composed(name), layout, origin=(*path[:depth], name))
-
-    def without_title(self, name: str) -> str:
-        titles = "|".join([*map(re.escape, self.titles), r"lesson[ _-]?\d\d?"])
-        copy = r" ?\(\d+\)|-Copy\d+|-\d$"
-        return re.sub(rf"(?:{titles})(?![^\W_])(?:{copy})?", "", name, flags=re.I).strip(" _-.")
 
     def is_name(self, name: str) -> bool:
         """Whether this could be a person. A bare number could: some classes go by seat."""
-        rest = self.without_title(_ZIP.sub("", name))
+        rest = _without_title(_ZIP.sub("", name), self.titles)
         return name.isdigit() or (bool(rest) and not _LABEL.fullmatch(rest))
 
     def people(self, inner: Mapping[Parts, Owner], outer: Owner) -> dict[Parts, Owner]:
@@ -205,10 +217,25 @@ class _Reader:
         return by_id
 
 
+def personal_words(file: str, student: str, title: str) -> set[str]:
+    """The words in a notebook's path that could name someone other than this student."""
+    path = _composed(NOTEBOOK.sub("", file)).replace(".zip/", "/")
+    words = _WORD.findall(_without_title(path, [title]).casefold())
+    own = _WORD.findall(student.casefold())
+    return {word for word in words if word not in own and not _LABEL.fullmatch(word)}
+
+
+def _without_title(name: str, titles: Sequence[str]) -> str:
+    title = "|".join([*map(re.escape, titles), r"lesson[ _-]?\d\d?"])
+    copy = r" ?\(\d+\)|-Copy\d+|-\d$"
+    return re.sub(rf"(?:{title})(?![^\W_])(?:{copy})?", "", name, flags=re.I).strip(" _-.")
+
+
 def _on_platform(name: str) -> Owner | None:
     name = _composed(name)
     if found := _MOODLE.match(name):
-        return Owner(found[1], MOODLE, found[2])
+        anonymous = found[1].lower() == "participant"  # then only the number tells them apart
+        return Owner(f"{found[1]}_{found[2]}" if anonymous else found[1], MOODLE, found[2])
     if found := _BLACKBOARD.match(name):
         # Both the assignment's title and the username may hold underscores.
         words = found[1].split("_")

@@ -44,10 +44,9 @@ class Lesson:
     @cached_property
     def ids(self) -> dict[str, str]:
         """The identifier of each part, in order, with the name of its answer if that is code."""
-        code = [cell.source for cell in self._source.cells if cell.cell_type == "code"]
         calls = [
             call
-            for source in code
+            for source in self.solved_code
             for call in CHECK.findall(source) + [(id, "") for id in GUIDE.findall(source)]
         ]
         if len(dict(calls)) < len(calls):
@@ -77,7 +76,7 @@ class Lesson:
         return without_solutions(student_copy(self._source, self._task))
 
     def question(self, id: str) -> list[NotebookNode]:
-        """The cells above a written part's answer, back to a heading or to the part before."""
+        """The cells above a part's answer, back to a heading or to the part before."""
         cells = self.handout.cells
         marked = [cell.metadata.get("nbgrader", {}).get("grade_id") for cell in cells]
         first = end = marked.index(id)
@@ -88,7 +87,26 @@ class Lesson:
         return cells[first:end]
 
     def solution(self, id: str) -> str:
-        return solution_in(stamp(self._source, self._task).cells, id)
+        return solution_in(self._stamped.cells, id)
+
+    @cached_property
+    def _stamped(self) -> NotebookNode:
+        return stamp(self._source, self._task)
+
+    @property
+    def solved_code(self) -> list[str]:
+        return [cell.source for cell in self._source.cells if cell.cell_type == "code"]
+
+    @property
+    def title(self) -> str:
+        """Its first main heading, or else its file's name."""
+        return next(iter(_headings(self._source.cells, "#")), self.name)
+
+    def part_title(self, id: str) -> str:
+        """The heading above a part, without its points, or else the part's number."""
+        headings = _headings(self.question(id), "##+")
+        title = headings[-1] if headings else f"Part {list(self.ids).index(id) + 1}"
+        return re.sub(r" *\([^()]*\bpoints?\)$", "", title)
 
     @property
     def for_nbgrader(self) -> NotebookNode:
@@ -122,6 +140,11 @@ class Lesson:
     @property
     def handout_code(self) -> list[str]:
         return [cell.source for cell in self.handout.cells if cell.cell_type == "code"]
+
+
+def _headings(cells: Sequence[NotebookNode], hashes: str) -> list[str]:
+    text = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+    return re.findall(rf"(?m)^{hashes} +(.*\S)", text)
 
 
 def course() -> list[Lesson]:

@@ -11,13 +11,21 @@ import numpy as np
 from wavelab._progress import progress_bar
 from wavelab.classroom.attempts import from_plain, read_report
 from wavelab.classroom.exercise import Exercise, Task, Verdict
-from wavelab.classroom.grading.answers import Answer, Cell
+from wavelab.classroom.feedback import Feedback
+from wavelab.classroom.follow_through import explained
 from wavelab.classroom.grading.lessons import Lesson
-from wavelab.classroom.grading.plan import Plan, Statement, handout_statements, make_plan
-from wavelab.classroom.grading.points import Entry, Script
+from wavelab.classroom.grading.plan import (
+    Plan,
+    Statement,
+    follow_through_plan,
+    handout_statements,
+    make_plan,
+)
+from wavelab.classroom.grading.record import Checked, Record, Result
 from wavelab.classroom.grading.sandbox import Limits, Sandbox
-from wavelab.classroom.grading.submissions import Submission
+from wavelab.classroom.grading.submissions import Submission, handed_in_for
 from wavelab.classroom.grading.worker import Ask, Run
+from wavelab.classroom.private import set_of
 
 _STOPPED = {
     "timeout": "It ran past the time limit. Look for a loop that never ends.",
@@ -29,86 +37,59 @@ _STOPPED = {
 
 @dataclass(frozen=True)
 class Marks:
-    """One student's result in one lesson."""
+    """What the code in one notebook earns."""
 
     lesson: Lesson
     verdicts: dict[str, Verdict] = field(default_factory=dict)  #: by exercise
     notes: list[tuple[str, str]] = field(default_factory=list)  #: a status, and what it concerns
     remarks: list[str] = field(default_factory=list)  #: for the student
-    submission: Submission | None = None  #: the file that the result rests on
-    written: dict[str, Entry] = field(default_factory=dict)  #: the instructor's rows, by part
-
-    @property
-    def file(self) -> str:
-        return self.submission.file if self.submission else ""
+    submission: Submission | None = None
+    answers: dict[str, str] = field(default_factory=dict)  #: the student's code, by exercise
 
     @property
     def attempts(self) -> int:
         """How many parts have an answer."""
-        answers = self.submission.answers.values() if self.submission else ()
+        writing = self.submission and self.submission.writing
         tried = sum(verdict.status != "blank" for verdict in self.verdicts.values())
-        return tried + sum(bool(answer.cells) for answer in answers)
+        return tried + (len(writing.answers) if writing else 0)
 
     @property
-    def points(self) -> dict[str, float | None]:
-        """By part. None means that it is pending."""
-        right = {id for id, verdict in self.verdicts.items() if verdict.status == "right"}
-        return {
-            id: self.written[id].points if id in self.written else part.points * (id in right)
-            for id, part in self.lesson.parts.items()
-        }
+    def right(self) -> list[str]:
+        return [id for id, verdict in self.verdicts.items() if verdict.status == "right"]
 
     @property
-    def score(self) -> float:
-        return sum(points or 0 for points in self.points.values())
+    def score(self) -> int:
+        return sum(self.lesson.tasks[id].points for id in self.right)
 
-    @property
-    def max_score(self) -> int:
-        return sum(part.points for part in self.lesson.parts.values())
-
-    @property
-    def pending(self) -> int:
-        """The points that a person has yet to decide."""
-        return sum(self.lesson.parts[id].points for id, p in self.points.items() if p is None)
-
-    def scripts(self, student: str) -> list[Script]:
-        """The written answers. A person must look at a file that could not be read."""
-        if not self.submission:
-            return []
-        unread = Answer([Cell(f"{self.file} could not be read. Open it yourself.", is_code=False)])
-        answers, parts = self.submission.answers, self.lesson.written
-        return [Script(student, parts[id], answers.get(id, unread)) for id in parts]
-
-    def with_points(self, student: str, entries: Mapping[str, Entry]) -> "Marks":
-        """With what the instructor's tables give for the written answers."""
-        return replace(self, written={s.part.id: s.entry(entries) for s in self.scripts(student)})
-
-    @property
-    def status(self) -> str:
-        about: dict[str, list[str]] = {}
-        for status, what in dict.fromkeys([("pending", "")] * bool(self.pending) + self.notes):
-            about.setdefault(status, []).extend(filter(None, [what]))
-        return "; ".join(f"{s} ({', '.join(w)})" if w else s for s, w in about.items()) or "ok"
+    def enter(self, result: Result) -> None:
+        """Add these marks to the student's result."""
+        result.notes, result.remarks = self.notes, self.remarks
+        if self.submission:
+            result.file = self.submission.file
+            result.late |= self.submission.late
+        for id, verdict in self.verdicts.items():
+            feedback = Feedback(self.lesson.tasks[id], verdict)
+            code = self.answers.get(id, "")
+            result.checked[id] = Checked(feedback.points, code, feedback._repr_html_())
 
 
 def lessons_set(notebooks: Sequence[Submission], known: Sequence[Lesson]) -> list[Lesson]:
     """The lessons in which anyone answered anything or, if nobody did, all that were handed in."""
     handed_in = {l: found for l in known if (found := [s for s in notebooks if s.lesson == l])}
-    return [
-        lesson
-        for lesson, found in handed_in.items()
-        if not all(make_plan(s.cells, lesson).untouched for s in found)
-        or any(answer.cells for s in found for answer in s.answers.values())
-    ] or list(handed_in)
+    answered = [
+        lesson for lesson, found in handed_in.items() if not all(s.untouched for s in found)
+    ]
+    return answered or list(handed_in)
 
 
 def mark_class(
     students: Mapping[str, Sequence[Submission]],
     lessons: Sequence[Lesson],
+    record: Record,
     limits: Limits,
     jobs: int,
-) -> dict[str, list[Marks]]:
-    """Every student's marks in each of the lessons."""
+) -> None:
+    """Mark every student's code in each of the lessons, and enter the marks in the record."""
     imports = [s.code for lesson in lessons for s in handout_statements(lesson) if s.imports]
     handed_in = [s for found in students.values() for s in found if s.lesson in lessons]
     with Sandbox(imports, limits) as sandbox, ThreadPoolExecutor(jobs) as pool:
@@ -126,31 +107,50 @@ def mark_class(
             sandbox.cancelled.set()
             pool.shutdown(cancel_futures=True)
     marked = {file: future.result() for file, future in futures.items()}
-    return {
-        student: [_best(found, lesson, marked) for lesson in lessons]
-        for student, found in students.items()
-    }
+    by_name = {lesson.name: lesson for lesson in lessons}
+    for result in record.results:
+        _best(students[result.student], by_name[result.lesson], marked).enter(result)
 
 
 def _best(found: Sequence[Submission], lesson: Lesson, marked: Mapping[str, Marks]) -> Marks:
-    """The best of a student's notebooks for a lesson, or the reason why there is none."""
-    files = [s for s in found if s.lesson == lesson]
-    if readable := [marked[s.file] for s in files if not s.fault]:
+    """The best code among a student's notebooks for a lesson, or the reason why there is none."""
+    files = handed_in_for(lesson, found)
+    if readable := [marked[s.file] for s in files if s.file in marked]:
         best = max(readable, key=lambda marks: (marks.score, marks.attempts))
-        several = [("several files", f"marked {best.file}")] * (len(files) > 1)
+        assert best.submission
+        several = [("several files", f"marked {best.submission.file}")] * (len(files) > 1)
         return replace(best, notes=best.notes + several)
-    notebooks = [s for s in found if s.is_notebook]
-    for s in files or [s for s in notebooks if s.lesson is None]:
-        if s.fault:
-            return Marks(lesson, {}, [("corrupt", "")], [f"The file cannot be read: {s.fault}."], s)
-        return Marks(lesson, {}, [("unrecognised", "")], ["This is not the lesson's notebook."], s)
-    if found and not notebooks:
-        remarks = [f"{s.file} was not marked: {s.fault}." for s in found]
-        return Marks(lesson, {}, [("no notebook", found[0].file)], remarks, found[0])
-    return Marks(lesson, {}, [("missing", "")], ["No notebook was handed in."])
+    if not files:
+        return Marks(lesson, {}, [("missing", "")], ["No notebook was handed in."])
+    first = files[0]
+    if not first.is_notebook:
+        remarks = [f"{s.file} was not marked: {s.fault}." for s in files]
+        return Marks(lesson, {}, [("no notebook", first.file)], remarks, first)
+    if first.fault:
+        remark = f"The file cannot be read: {first.fault}."
+        return Marks(lesson, {}, [("corrupt", "")], [remark], first)
+    return Marks(lesson, {}, [("unrecognised", "")], ["This is not the lesson's notebook."], first)
 
 
 def _mark(submission: Submission, lesson: Lesson, plan: Plan, sandbox: Sandbox) -> Marks:
+    """Run the plan, and then give each failed answer its chance of follow-through credit."""
+    first = _run(submission, lesson, plan, sandbox)
+    verdicts, notes = dict(first.verdicts), first.notes
+    for id in plan.marked_after:
+        failed = verdicts[id].status in ("wrong", "borrowed")
+        if failed and (second := follow_through_plan(plan, lesson.tasks[id], lesson, first.right)):
+            again = _run(submission, lesson, second, sandbox)
+            verdict = again.verdicts[id]
+            if set_of(id) and verdict.status == "wrong":  # what it returned could be a solution
+                verdict = Verdict("wrong", "It still fails.", verdict.case, verdict.expected, "…")
+            verdicts[id] = explained(verdict, second.replaced)
+            notes = [note for note in notes if note[1] != id] + again.notes
+    notes += [("library call", id) for id, v in verdicts.items() if v.status == "borrowed"]
+    marks = replace(first, verdicts=verdicts, notes=plan.notes + notes)
+    return marks if marks.attempts else replace(marks, notes=[("blank", ""), *marks.notes])
+
+
+def _run(submission: Submission, lesson: Lesson, plan: Plan, sandbox: Sandbox) -> Marks:
     """Run the plan. When a step breaks a limit, start again without it."""
     steps = _steps(plan, submission)
     verdicts = {
@@ -158,7 +158,7 @@ def _mark(submission: Submission, lesson: Lesson, plan: Plan, sandbox: Sandbox) 
     }
     for id, error in plan.syntax_errors.items():
         verdicts[id] = Verdict("wrong", f"Its cell is not valid Python. {error}")
-    notes, remarks = list(plan.notes), []
+    notes, remarks = [], []
     for _ in range(len(lesson.ids) + 8):
         if not any(isinstance(step, Ask) for step in steps.values()):
             break
@@ -192,9 +192,7 @@ def _mark(submission: Submission, lesson: Lesson, plan: Plan, sandbox: Sandbox) 
         if not isinstance(task := plan.steps[key], Statement):
             notes.append(("crash", task.id))
             verdicts[task.id] = Verdict("wrong", "The notebook stopped too often to reach this.")
-    notes += [("library call", id) for id, v in verdicts.items() if v.status == "borrowed"]
-    marks = Marks(lesson, verdicts, notes, list(dict.fromkeys(remarks)), submission)
-    return marks if marks.attempts else replace(marks, notes=[("blank", ""), *notes])
+    return Marks(lesson, verdicts, notes, list(dict.fromkeys(remarks)), submission, plan.answers)
 
 
 def _steps(plan: Plan, submission: Submission) -> dict[int, Run | Ask]:

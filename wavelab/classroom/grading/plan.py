@@ -4,12 +4,12 @@ Only what an answer depends on is run. So marking is quick, and a notebook of an
 marked as it stands, even if its pictures and experiments would no longer run.
 """
 
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
 
+from wavelab.classroom import follow_through
 from wavelab.classroom.exercise import Task
-from wavelab.classroom.grading.answers import Cell
+from wavelab.classroom.grading.cells import Cell
 from wavelab.classroom.grading.lessons import Lesson
 from wavelab.classroom.statements import UNPARSABLE, dependencies, parse
 from wavelab.classroom.statements import Statement as Statement
@@ -18,9 +18,12 @@ from wavelab.classroom.statements import Statement as Statement
 @dataclass(frozen=True)
 class Plan:
     steps: list[Statement | Task]
-    notes: list[tuple[str, str]]  #: a status, and the exercise or cell that it concerns
-    syntax_errors: dict[str, str]  #: by exercise, where that is why it has no answer
-    untouched: bool  #: every answer that it holds is still as it was handed out
+    notes: list[tuple[str, str]] = field(default_factory=list)  #: a status, and what it concerns
+    syntax_errors: dict[str, str] = field(default_factory=dict)  #: of the tasks that they spoil
+    untouched: bool = False  #: every answer that it holds is still as it was handed out
+    answers: dict[str, str] = field(default_factory=dict)  #: the cell of each task that was tried
+    marked_after: dict[str, int] = field(default_factory=dict)  #: a cell's number, by task
+    replaced: list[str] = field(default_factory=list)  #: the answers that solutions stand in for
 
 
 def make_plan(cells: Sequence[Cell], lesson: Lesson) -> Plan:
@@ -32,6 +35,7 @@ def make_plan(cells: Sequence[Cell], lesson: Lesson) -> Plan:
         except UNPARSABLE as error:
             broken[number] = f"{type(error).__name__}: {error}"
     notes, syntax_errors, when, untouched = [], {}, {}, True
+    tried: dict[str, str] = {}
     starred = any(s.imports and not s.binds for s in statements)  # `import *` may define anything
     for task in lesson.tasks.values():
         defined = [s for s in statements if task.name in s.binds]
@@ -41,10 +45,11 @@ def make_plan(cells: Sequence[Cell], lesson: Lesson) -> Plan:
             notes.append(("copied cell", task.id))
         if not any(s.checks == (task.id, task.name) for s in checks):
             notes.append(("edited check", task.id))
-        errors = [why for n, why in broken.items() if _is_answer_cell(cells[n - 1], task)]
+        errors = [number for number in broken if cells[number - 1].answers(task)]
         untouched &= not errors and all(s.stub for s in answers) and not starred
         if errors and all(s.stub for s in answers):
-            syntax_errors[task.id] = errors[-1]
+            syntax_errors[task.id] = broken[errors[-1]]
+            tried[task.id] = cells[errors[-1] - 1].source
             notes.append(("syntax error", task.id))
         elif not answers and not starred:
             notes.append(("missing cell", task.id))
@@ -53,6 +58,8 @@ def make_plan(cells: Sequence[Cell], lesson: Lesson) -> Plan:
             seen = [s for s in answers if checks and s.cell <= checks[-1].cell]
             when[task.id] = checks[-1].cell if seen else len(cells)
             statements = [s for s in statements if s not in defined or s in (seen or answers)]
+            if answers and not (counted := (seen or answers)[-1]).stub:
+                tried[task.id] = cells[counted.cell - 1].source
             if checks and answers and not seen:
                 notes.append(("reordered", ""))
 
@@ -62,13 +69,23 @@ def make_plan(cells: Sequence[Cell], lesson: Lesson) -> Plan:
     to_run = dependencies([*deleted, *statements], [(t.name, when[t.id]) for t in tasks])
     steps: list[Statement | Task] = [*to_run, *tasks]
     steps.sort(key=lambda step: step.cell if isinstance(step, Statement) else when[step.id] + 0.5)
-    return Plan(steps, notes, syntax_errors, untouched)
+    return Plan(steps, notes, syntax_errors, untouched, tried, when)
 
 
 def handout_statements(lesson: Lesson) -> list[Statement]:
     return [statement for code in lesson.handout_code for statement in parse(code, 0)]
 
 
-def _is_answer_cell(cell: Cell, task: Task) -> bool:
-    defines = rf"^\s*(?:def +{task.name}\b|{task.name} *=)"
-    return cell.grade_id == task.id or bool(re.search(defines, cell.source, re.M))
+def follow_through_plan(
+    plan: Plan, task: Task, lesson: Lesson, right: Collection[str]
+) -> Plan | None:
+    """A plan for one task alone, if it calls earlier answers that are not among the ``right``."""
+    goal = [(task.name, plan.marked_after[task.id])]
+    statements = dependencies([s for s in plan.steps if isinstance(s, Statement)], goal)
+    names = {name for statement in statements for name in statement.reads}
+    called = follow_through.earlier_exercises(lesson.parts.values(), task.id, names)
+    if not (wrong := [exercise for exercise in called if exercise.id not in right]):
+        return None
+    stand_ins = follow_through.solutions(lesson.solved_code, wrong)
+    statements = dependencies(follow_through.substitute(statements, stand_ins), goal)
+    return Plan([*statements, task], replaced=list(stand_ins))

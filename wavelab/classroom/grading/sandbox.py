@@ -20,19 +20,21 @@ import matplotlib
 import psutil
 
 import wavelab
-from wavelab.classroom.grading.confinement import installed
+from wavelab.classroom.grading.confinement import NotConfined, installed
 from wavelab.classroom.grading.worker import MAX_FILE, Ask, Run, kill
 from wavelab.datasets.downloads import cache_folder
 
 FORK = sys.platform == "linux"  #: elsewhere forking is missing or unsafe, so each job starts anew
 MAX_PROCESSES = 32
-_BUSY = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
+SLEEP_WINDOW = 0.5  #: seconds, over which it is judged whether a worker sleeps
+SLEEP_SHARE = 0.03  #: of a core. A worker that uses less is asleep, not waiting for its turn.
 
 
 @dataclass(frozen=True)
 class Limits:
     seconds: float = 30  #: for one statement, or for all the cases of one exercise
     megabytes: int = 1000  #: beyond what Python and the lesson's imports take
+    confined: bool = True  #: whether a worker that cannot confine itself must refuse to run
 
 
 @dataclass
@@ -77,7 +79,8 @@ class Sandbox:
             (folder / "home").mkdir()
             for file, code in modules.items():
                 (folder / "home" / file).write_bytes(code)
-            (folder / "job").write_bytes(cloudpickle.dumps((steps, self.limits.megabytes)))
+            job = steps, self.limits.megabytes, self.limits.confined
+            (folder / "job").write_bytes(cloudpickle.dumps(job))
             with (folder / "report").open("w+b") as report:
                 started = None if FORK else self._start(name)
                 watch = _Watch(started.pid if started else self._fork(name), steps, self.limits)
@@ -148,8 +151,9 @@ class _Watch:
         self.base_memory: int | None = None  # known once the worker is ready
         self.starts_left = 5 * len(steps)
         self.unread, self.looks = b"", 0
-        self.spent = self.cpu = 0.0
-        self.looked = self.began = time.monotonic()
+        self.spent = self.cpu = 0.0  # seconds: charged to this step, and computed in all
+        self.began = time.monotonic()
+        self.window = self.began, self.cpu  # the clock and the CPU time at the window's start
 
     def look(self, report: IO[bytes]) -> None:
         verdict = self._measure()  # first, so that a dead worker's last words are still read
@@ -172,10 +176,13 @@ class _Watch:
     def _hear(self, event: Any) -> None:
         outcome = self.outcome
         match event:
+            case {"not_confined": str(shortfall)} if self.base_memory is None:
+                raise NotConfined(shortfall)
             case {"ready": int(memory)} if self.base_memory is None:
                 self.base_memory = memory
             case {"start": int(step)} if step in self.steps and self.starts_left:
                 outcome.step, self.spent, self.began = step, 0.0, time.monotonic()
+                self.window = self.began, self.cpu
                 self.starts_left -= 1
             case {"result": result} if outcome.step is not None:
                 outcome.results[outcome.step] = result
@@ -189,24 +196,28 @@ class _Watch:
 
         Time is what the whole family computes, and what passes while all of it sleeps. Waiting
         for a turn on a busy machine does not count, so the load does not change the marks.
+        Sleep is told by the CPU time, since Windows and macOS call a sleeping process running.
         """
         now, self.looks = time.monotonic(), self.looks + 1
         try:
             worker = self.family[0]
             status = worker.status()
-            if self.looks % 20 == 0 or status not in _BUSY:
+            if self.looks % 20 == 0 or status != psutil.STATUS_RUNNING:
                 self.family[1:] = worker.children(recursive=True)
         except (psutil.Error, IndexError):
             return "crash"
         if status == psutil.STATUS_ZOMBIE or len(self.family) > MAX_PROCESSES:
             return "crash"
-        cpu, busy = 0.0, False
+        cpu = 0.0
         for process in self.family:
-            with suppress(psutil.Error), process.oneshot():
+            with suppress(psutil.Error):
                 cpu += sum(process.cpu_times()[:4])  # with that of its children that have ended
-                busy = busy or process.status() in _BUSY
-        self.spent += max(cpu - self.cpu, 0 if busy else now - self.looked)
-        self.cpu, self.looked = cpu, now
+        self.spent += max(cpu - self.cpu, 0)
+        self.cpu = cpu
+        if (elapsed := now - self.window[0]) >= SLEEP_WINDOW:
+            if cpu - self.window[1] < SLEEP_SHARE * elapsed:
+                self.spent += elapsed
+            self.window = now, cpu
         if self.base_memory is None:
             return "timeout" if now - self.began > 300 else ""
         memory = 0

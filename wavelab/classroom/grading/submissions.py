@@ -1,6 +1,5 @@
 """Read a folder of submissions: every file in it, and the lesson that each notebook answers."""
 
-import json
 import os
 import re
 import zipfile
@@ -11,20 +10,22 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from urllib.parse import unquote
 
-from wavelab.classroom.grading.answers import Answer, Cell, written_answers
+from wavelab.classroom.grading.answers import Writing, find_writing
+from wavelab.classroom.grading.cells import MAX_CODE, Cell, read_cells
 from wavelab.classroom.grading.layouts import NOTEBOOK, Owner, Parts, owners
 from wavelab.classroom.grading.lessons import Lesson
+from wavelab.classroom.grading.pictures import PICTURE_FILE, Pictures
+from wavelab.classroom.grading.plan import make_plan
 
 MAX_BYTES = 50_000_000  #: of a notebook, pictures included
-MAX_CODE = 1_000_000  #: characters of code in a notebook, and bytes of the modules beside it
 MAX_UNPACKED = 200_000_000  #: bytes of notebooks and modules in a zip file
 MAX_MEMBERS = 1000  #: notebooks and modules in a zip file
 MAX_DEPTH = 20  #: of the folders in a zip file
 
 _CLUTTER = re.compile(r"\.ipynb_checkpoints|__MACOSX|__pycache__|\.DS_Store|\._.*|Thumbs\.db")
-_PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")  # SVG is markup
+_HIDDEN, _BACKUP, _SOLUTION = "it is hidden", "it is a backup", "it is the course's own solution"
 _BAD_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, ValueError)
 
 Reader = Callable[[], bytes] | str  #: what gives a file's content, or why nothing can
@@ -41,7 +42,29 @@ class Submission:
     fault: str = ""  #: why it cannot be marked
     is_notebook: bool = True
     owner: Owner | None = None
-    answers: dict[str, Answer] = field(default_factory=dict)  #: to the written parts
+    writing: Writing | None = None  #: in a lesson that has written parts
+    content: Callable[[], bytes] | None = None  #: reads a file that is not a notebook
+
+    @property
+    def late(self) -> bool:
+        return bool(self.owner and self.owner.late)
+
+    @property
+    def has_platform_id(self) -> bool:
+        return bool(self.owner and self.owner.id)
+
+    @property
+    def untouched(self) -> bool:
+        """Whether this notebook answers no part of its lesson."""
+        if self.writing and self.writing.answers:
+            return False
+        return self.lesson is None or make_plan(self.cells, self.lesson).untouched
+
+    def may_hold_answers(self, lesson: Lesson) -> bool:
+        """Whether a person might find answers to the lesson in this file, where wavelab cannot."""
+        if self.fault in (_HIDDEN, _BACKUP, _SOLUTION):
+            return False
+        return self.lesson is None or (self.lesson == lesson and bool(self.fault))
 
 
 @dataclass(frozen=True)
@@ -51,23 +74,37 @@ class Class:
     layouts: dict[str, int]  #: how many students each one found
 
 
+def handed_in_for(lesson: Lesson, files: Sequence[Submission]) -> list[Submission]:
+    """A student's notebooks for a lesson or, failing those, whatever was perhaps meant for it."""
+    notebooks = [s for s in files if s.is_notebook]
+    recognised = [s for s in notebooks if s.lesson == lesson]
+    unrecognised = [s for s in notebooks if s.lesson is None]
+    return recognised or unrecognised or ([] if notebooks else list(files))
+
+
 def collect(
-    folder: Path, lessons: Sequence[Lesson], skip: Collection[Path] = (), layout: str | None = None
+    folder: Path,
+    lessons: Sequence[Lesson],
+    skip: Collection[Path] = (),
+    layout: str | None = None,
+    pictures: Pictures | None = None,
 ) -> Class:
     """Everything in the folder but ``skip``, by student. ``layout`` is as for `owners`."""
     if not folder.is_dir():
         raise ValueError(f"{folder} is not a folder; if it is a zip file, unpack it first")
     readers = dict(_walk(folder, (), {path.resolve() for path in skip}))
-    files = {path: _read(path, reader, lessons) for path, reader in readers.items()}
+    pictures = pictures or Pictures()
+    files = {path: _read(path, reader, lessons, pictures) for path, reader in readers.items()}
     current = {(path[:-1], s.lesson) for path, s in files.items() if s.cells}
     for path, s in files.items():  # `wavelab lab` keeps these when it brings a lesson up to date
         if "originals" in path[:-1] and (path[: path.index("originals")], s.lesson) in current:
-            files[path] = Submission(s.file, fault="it is a backup", is_notebook=False)
+            files[path] = Submission(s.file, fault=_BACKUP, is_notebook=False)
     answers = {
         path: (s.lesson.name if s.lesson else "") if s.is_notebook else None
         for path, s in files.items()
     }
     owner_of = owners(answers, [lesson.name for lesson in lessons], layout)
+    owner_of |= _linked_strays(files, owner_of)
     neighbours: dict[tuple[Parts, Owner], dict[Parts, Reader]] = defaultdict(dict)
     for path, owner in owner_of.items():
         neighbours[path[:-1], owner][path] = readers[path]
@@ -89,6 +126,25 @@ def collect(
     return Class(students, strays, layouts)
 
 
+def _linked_strays(
+    files: Mapping[Parts, Submission], owner_of: Mapping[Parts, Owner]
+) -> dict[Parts, Owner]:
+    """A picture among the class's notebooks is the student's who alone mentions it."""
+    strays = [path for path in files if path not in owner_of and PICTURE_FILE.search(path[-1])]
+    texts = {
+        path: unquote(" ".join(block.text for block in writing.blocks))
+        for path in (owner_of if strays else ())
+        if (writing := files[path].writing)
+    }
+    found = {}
+    for stray in strays:
+        mention = re.compile(rf"(?<![\w.-]){re.escape(stray[-1])}")
+        beside = [path for path in texts if path[:-1] == stray[:-1] and mention.search(texts[path])]
+        if len({owner_of[path].name for path in beside}) == 1:
+            found[stray] = owner_of[beside[0]]
+    return found
+
+
 def _walk(folder: Path, within: Parts, skip: set[Path]) -> Iterator[tuple[Parts, Reader]]:
     """Every file in a fixed order, with the name "" standing in for those of an empty folder."""
     for path in sorted(folder.iterdir()):
@@ -96,7 +152,7 @@ def _walk(folder: Path, within: Parts, skip: set[Path]) -> Iterator[tuple[Parts,
         if _CLUTTER.fullmatch(path.name) or Path(os.path.realpath(path)) in skip:
             continue
         if path.name.startswith("."):
-            yield parts, "it is hidden"
+            yield parts, _HIDDEN
         elif path.is_dir() and not path.is_symlink() and os.access(path, os.R_OK | os.X_OK):
             yield from list(_walk(path, parts, skip)) or [((*parts, ""), bytes)]
         elif path.is_dir():
@@ -125,7 +181,7 @@ def _members(path: Path, within: Parts) -> list[tuple[Parts, Reader]]:
         if not parts or any(map(_CLUTTER.fullmatch, parts)):
             continue
         if hidden is not None:
-            found[(*within, *parts[: hidden + 1])] = "it is hidden"
+            found[(*within, *parts[: hidden + 1])] = _HIDDEN
             continue
         found[(*within, *parts)] = partial(_unpack, path, member)
         if NOTEBOOK.search(parts[-1]) or parts[-1].endswith(".py"):
@@ -158,24 +214,25 @@ def _unpack(path: Path, member: zipfile.ZipInfo) -> bytes:
         raise ValueError("it is damaged, or needs a password") from None
 
 
-def _read(path: Parts, reader: Reader, lessons: Sequence[Lesson]) -> Submission:
+def _read(path: Parts, reader: Reader, lessons: Sequence[Lesson], pictures: Pictures) -> Submission:
     file = "/".join(path)
     if not NOTEBOOK.search(path[-1]) or path[-1].startswith("."):
-        why = reader if isinstance(reader, str) else "it is not a notebook"
-        return Submission(file, fault=why, is_notebook=False)
+        if isinstance(reader, str):
+            return Submission(file, fault=reader, is_notebook=False)
+        return Submission(file, fault="it is not a notebook", is_notebook=False, content=reader)
     if isinstance(reader, str):
         return Submission(file, _recognise([], path[-1], lessons), fault=reader)
     try:
-        every, given = _cells(reader())
+        every, given = read_cells(reader())
     except (ValueError, OSError, RecursionError) as error:
         why = str(error.strerror if isinstance(error, OSError) else error)
         return Submission(file, _recognise([], path[-1], lessons), fault=why)
     cells = [Cell(cell.source, cell.grade_id) for cell in every if cell.is_code]
     if "solutions" in path[:-1] and any("### BEGIN SOLUTION" in cell.source for cell in every):
-        return Submission(file, fault="it is the course's own solution", is_notebook=False)
+        return Submission(file, fault=_SOLUTION, is_notebook=False)
     lesson = _recognise(cells, path[-1], lessons)
-    answers = written_answers(every, lesson, given) if lesson and lesson.written else {}
-    return Submission(file, lesson, cells, answers=answers)
+    writing = find_writing(every, lesson, given, pictures) if lesson and lesson.written else None
+    return Submission(file, lesson, cells, writing=writing)
 
 
 def _modules(files: Mapping[Parts, Reader]) -> dict[str, bytes]:
@@ -188,44 +245,6 @@ def _modules(files: Mapping[Parts, Reader]) -> dict[str, bytes]:
                 if len(code) + sum(map(len, modules.values())) <= MAX_CODE:
                     modules[name] = code
     return modules
-
-
-def _cells(content: bytes) -> tuple[list[Cell], list[str]]:
-    """A notebook's cells, and the fingerprints of its edition's. Other faults do not matter."""
-    notebook = json.loads(content)
-    if not isinstance(_at(notebook, "cells"), list):
-        raise ValueError("it holds no cells")
-    cells = [_cell(c) for c in notebook["cells"] if isinstance(_at(c, "source"), str | list)]
-    if sum(len(cell.source) for cell in cells if cell.is_code) > MAX_CODE:
-        raise ValueError(f"it holds more than the limit of {MAX_CODE:,} characters of code")
-    return cells, _text(_at(notebook, "metadata", "wavelab", "given")).split()
-
-
-def _cell(cell: dict[str, Any]) -> Cell:
-    outputs, pasted = cell.get("outputs"), cell.get("attachments")
-    outputs = outputs if isinstance(outputs, list) else []
-    printed = (_at(out, "text") or _at(out, "data", "text/plain") for out in outputs)
-    bundles = [_at(out, "data") for out in outputs]
-    bundles += pasted.values() if isinstance(pasted, dict) else ()
-    return Cell(
-        _text(cell["source"]),
-        _text(_at(cell, "metadata", "nbgrader", "grade_id")),
-        cell.get("cell_type") == "code",
-        "\n".join(map(_text, filter(None, printed))),
-        tuple((kind, _text(b[kind])) for b in bundles for kind in _PICTURES if _at(b, kind)),
-    )
-
-
-def _at(value: Any, *keys: str) -> Any:
-    """What nested dictionaries hold under these keys, or None."""
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
-
-
-def _text(value: Any) -> str:
-    """A notebook's text, which is a string or a list of its lines."""
-    return "".join(map(str, value)) if isinstance(value, list) else str(value or "")
 
 
 def _recognise(cells: list[Cell], file: str, lessons: Sequence[Lesson]) -> Lesson | None:

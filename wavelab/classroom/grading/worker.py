@@ -127,7 +127,7 @@ class _Sink(io.TextIOBase):
 
 def work(folder: Path) -> NoReturn:
     """Do the job in ``folder``, with its subfolder ``home`` as the only place that it knows."""
-    steps, megabytes = pickle.loads((folder / "job").read_bytes())
+    steps, megabytes, confined = pickle.loads((folder / "job").read_bytes())
     home = str(folder / "home")
     os.chdir(home)
     sys.path.append(home)
@@ -152,7 +152,9 @@ def work(folder: Path) -> NoReturn:
         for kind, limit in limits.items():
             with suppress(ValueError):  # a stricter limit is already in force
                 resource.setrlimit(kind, (limit, limit))
-    confine(folder)
+    if (shortfall := confine(folder)) and confined:
+        job.tell(not_confined=shortfall)
+        job.stop("done")
     job.tell(ready=memory.rss)
     job.run(steps)
 
