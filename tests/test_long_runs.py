@@ -4,10 +4,12 @@ import io
 import os
 import sys
 from itertools import count
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from ipykernel.iostream import OutStream
+from IPython.core.interactiveshell import InteractiveShell
 
 import wavelab as wl
 from wavelab._progress import progress_bar
@@ -49,7 +51,6 @@ class Notebook(io.StringIO):
         (io.StringIO, None, 0, 0),
         (io.StringIO, True, 1, 2),
         (Terminal, None, 100, 1002),
-        (Notebook, None, 100, 1002),
         (Terminal, False, 0, 0),
     ],
 )
@@ -60,3 +61,24 @@ def test_a_bar_is_redrawn_only_where_someone_watches(monkeypatch, stream, progre
         for _ in range(1000):
             bar.update()
     assert least <= sys.stderr.getvalue().count("/1000") <= most
+
+
+@pytest.mark.parametrize(("progress", "least"), [(None, 100), (True, 100), (False, 0)])
+def test_a_notebooks_bar_is_one_output_that_ends_empty(monkeypatch, progress, least):
+    outputs = []
+    shell = SimpleNamespace(
+        display_formatter=None,
+        display_pub=SimpleNamespace(publish=lambda **output: outputs.append(output)),
+    )
+    monkeypatch.setattr(InteractiveShell, "initialized", lambda: True)
+    monkeypatch.setattr(InteractiveShell, "instance", lambda: shell)
+    monkeypatch.setattr(sys, "stderr", Notebook())
+    monkeypatch.setattr("tqdm.std.time", count().__next__)
+    with progress_bar(1000, "step", progress) as bar:
+        for _ in range(1000):
+            bar.update()
+    assert sys.stderr.getvalue() == ""
+    assert sum("/1000" in output["data"]["text/html"] for output in outputs) >= least
+    assert len({output["transient"]["display_id"] for output in outputs}) == bool(least)
+    for last in outputs[-1:]:
+        assert last["data"] == {"text/html": '<div class="wavelab-progress"></div>'}

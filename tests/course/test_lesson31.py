@@ -24,7 +24,8 @@ def test_the_brief_states_the_rubric(task):
 @each_part
 def test_the_model_report_quotes_only_figures_that_the_example_prints_or_sets(task):
     code = [cell for cell in CELLS if cell.cell_type == "code"]
-    shown = [cell.source for cell in code] + [o.get("text", "") for c in code for o in c.outputs]
+    outputs = [out.get("text") or out.data["text/plain"] for cell in code for out in cell.outputs]
+    shown = [cell.source for cell in code] + outputs
     printed = decimals(" ".join(shown))
     prose = re.sub(r"\$.*?\$", "", solution_code(task.id))  # a formula shows its own working
     assert {float(x) for x in decimals(prose)} <= {float(x) for x in printed}

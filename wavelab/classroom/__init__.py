@@ -1,11 +1,13 @@
 """The course's machinery: pictures, explorers, and exercises that check themselves."""
 
+from wavelab._progress import with_progress
 from wavelab.classroom.controls import Choice, NewDraw, Slider, steps
 from wavelab.classroom.exercise import Exercise, Question, Written
 from wavelab.classroom.explorers import Explorer, View, explorer
 from wavelab.classroom.feedback import check, guide, score
 from wavelab.classroom.opening import begin
 from wavelab.classroom.simulations import Simulation
+from wavelab.classroom.tables import mean_se, show_table
 from wavelab.plotting.drawing import Picture, draw
 from wavelab.plotting.marks import (
     CURSOR,
@@ -31,5 +33,6 @@ __all__ = [
     "CURSOR", "DATA", "ESTIMATE", "GROUPS", "ORACLE", "RIVAL", "TRUTH", "Band", "Bars", "Choice",
     "Exercise", "Explorer", "Frame", "HLine", "Heatmap", "Line", "NewDraw", "Panel", "Picture",
     "Points", "Question", "Simulation", "Slider", "Stems", "VLine", "View", "Written", "begin",
-    "check", "draw", "explorer", "guide", "score", "steps",
+    "check", "draw", "explorer", "guide", "mean_se", "score", "show_table", "steps",
+    "with_progress",
 ]  # fmt: skip

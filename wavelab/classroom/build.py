@@ -17,6 +17,7 @@ from nbclient import NotebookClient
 from nbformat import NotebookNode
 from PIL import Image
 
+from wavelab._progress import PAGE_BAR
 from wavelab.classroom.notebooks import LESSONS, SOLUTIONS, read, student_copy
 from wavelab.classroom.source import Source, course_sources, solved
 from wavelab.classroom.stills import FAILED
@@ -62,10 +63,10 @@ def _run(notebook: NotebookNode) -> None:
             timeout=900,
             record_timing=False,
             store_widget_state=False,
-            coalesce_streams=True,
             resources={"metadata": {"path": folder}},
         ).execute()
     for cell in _code(notebook):
+        cell.outputs = _joined([out for out in cell.outputs if PAGE_BAR not in str(out)])
         for output in cell.outputs:
             data = output.get("data", {})
             if output.get("name") == "stderr":
@@ -84,6 +85,17 @@ def _run(notebook: NotebookNode) -> None:
             for kind in set(data) - kept:
                 del data[kind]
     notebook.metadata.language_info = {"name": "python"}  # without the versions of this machine
+
+
+def _joined(outputs: list[NotebookNode]) -> list[NotebookNode]:
+    """Join neighbouring pieces of printed text. nbclient's option would move text past a table."""
+    joined: list[NotebookNode] = []
+    for output in outputs:
+        if joined and output.output_type == "stream" and joined[-1].get("name") == output.name:
+            joined[-1].text += output.text
+        else:
+            joined.append(output)
+    return joined
 
 
 def _small(png: str) -> str:

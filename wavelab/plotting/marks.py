@@ -146,14 +146,17 @@ class Heatmap(Mark):
     extent: tuple[float, float, float, float] | None = None
 
     def xy(self) -> tuple[Array, Array]:
-        rows, columns = np.shape(self.values)
+        rows, columns = np.shape(self.values)[:2]
         edges = np.array(self.extent or (-0.5, columns - 0.5, rows - 0.5, -0.5), dtype=float)
         return edges[:2], edges[2:]
 
 
 @dataclass(frozen=True, eq=False)
 class Photo(Heatmap):
-    """A matrix as square grey pixels, from black to white over ``limits``. It fills its panel."""
+    """A matrix as square grey pixels, from black to white over ``limits``. It fills its panel.
+
+    Values of shape (rows, columns, 3) are red, green and blue.
+    """
 
     limits: Limits = (0, 255)
 
