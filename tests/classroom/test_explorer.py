@@ -24,6 +24,7 @@ from wavelab.classroom import (
     draw,
     explorer,
 )
+from wavelab.classroom.explorers import STILL
 from wavelab.plotting import Photo, drawing
 from wavelab.plotting.drawing import Screen
 
@@ -111,7 +112,7 @@ def test_a_view_starts_where_it_is_told_and_leaves_a_picture_and_stable_text():
     view = line(a=2, offset=1)
     np.testing.assert_array_equal(view.frame.panels[0].marks[0].y, 2 * X + 1)
     data, metadata = view._repr_mimebundle_()
-    assert data["text/plain"] == "A line.\nSlope: 2  ·  Kind: ok\nslope <2>"
+    assert data["text/plain"] == f"A line.\nSlope: 2  ·  Kind: ok\nslope <2>\n{STILL}"
     assert pixels(data["image/png"]).std() > 0 and "A line." in metadata["image/png"]["alt"]
     with pytest.raises(ValueError, match=r"Slope.*does not offer"):
         line(a=7)

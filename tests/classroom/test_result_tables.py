@@ -34,7 +34,9 @@ def test_the_star_is_on_each_extreme_as_shown(shown, seed, line, axis, word, ext
     best = f"{word} in each {line}"
     text, html = shown("T", range(values.shape[1]), dict(enumerate(values)), ".1f", best=best)
     rounded = values.round(1)
-    np.testing.assert_array_equal(stars(html), rounded == extreme(rounded, axis, keepdims=True))
+    differ = np.ptp(rounded, axis, keepdims=True) > 0
+    expected = differ & (rounded == extreme(rounded, axis, keepdims=True))
+    np.testing.assert_array_equal(stars(html), expected)
     for printed, row in zip(text.splitlines()[2:], html.tbody("tr"), strict=True):
         assert printed.split() == row.get_text(" ").split()
 

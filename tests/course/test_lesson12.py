@@ -130,9 +130,9 @@ def test_a_students_file_is_split_by_specimen_and_its_blanks_are_predicted(
     with warnings.catch_warnings(action="ignore", category=ReplicateWarning):
         page = run_own_curves("lab.csv", ["fat", "luck"], groups)
 
-    errors, saved = page["errors"], pd.read_csv("lab-predictions-2.csv")
-    share = errors[["MSE, wavelets", "MSE, PLS"]].div(errors["variance"], axis=0)
-    assert (share.loc["fat"] < 0.1).all() and (share.loc["luck"] > 0.5).all()
+    saved = pd.read_csv("lab-predictions-2.csv")
+    share = {name: np.divide(mse, variance) for name, (variance, *mse, _) in page["errors"].items()}
+    assert (share["fat"] < 0.1).all() and (share["luck"] > 0.5).all()
     assert page["your_model"].groups_.max() + 1 == 24
     assert Path("lab-predictions.csv").read_text() == "mine"
     assert saved["id"].tolist() == ["'@S1", "'@S1", "'@S2", "'@S2"]

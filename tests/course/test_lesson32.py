@@ -9,7 +9,8 @@ from wavelab.classroom.notebooks import read, sources
 
 CELLS = read(sources()[32]).cells
 PROSE = "\n".join(cell.source for cell in CELLS if cell.cell_type == "markdown")
-PRINTED = "".join(out.get("text", "") for cell in CELLS for out in cell.get("outputs", ()))
+OUTPUTS = [out for cell in CELLS for out in cell.get("outputs", ())]
+PRINTED = "\n".join(out.get("text") or out.data["text/plain"] for out in OUTPUTS).replace("★", " ")
 
 
 def test_the_brief_lists_the_rubrics_that_the_marker_gets():
@@ -23,16 +24,16 @@ def test_the_brief_lists_the_rubrics_that_the_marker_gets():
     ("printed", "quoted"),
     [
         (r"mean absorbance (\S+)", "the mean absorbance is {1}, against {0}."),
-        (r"RMSE +\S+ +MSE +(\S+) +less", "{0} for wavelets, {1} for PLS and for ridge, and {3}"),
-        (r"wavelets +RMSE +(\S+)", "glucose to about {0} g/L"),
-        (r"less wavelets +\+(.+)", "trails by {1} "),
-        (r"weights correlate (\S+);", "{1} with that of another seed, and {2} with"),
-        (r"move (\S+) g/L", "by {1} g/L in root mean square"),
-        (r"move (\S+) g/L", "10 columns moves them by {2}."),
-        (r"(\d+) \(process\)", "by {1} g/L with the seed, and by {2} with the prior"),
-        (r"process: .+ MSE +(\d+)", "is {0} for wavelets, {3} for PLS"),
-        (r"process: .+ MSE +(\d+)", "another seed gives {1}, and the other prior {2}."),
-        (r"process: RMSE +(\d+)", "its error is {0} to {2} g/L"),
+        (r"(\S+) +\+\S+ ±", "{0} for wavelets, {1} for PLS and for ridge, and {3}"),
+        (r"\nwavelets +(\S+)", "glucose to about {0} g/L"),
+        (r" \+(\S+ ± \S+)", "trails by {1} "),
+        (r"True +(\S+)", "{1} with that of another seed, and {2} with"),
+        (r"True +\S+ +(\S+)", "by {1} g/L in root mean square"),
+        (r"True +\S+ +(\S+)", "10 columns moves them by {2}."),
+        (r"True +\S+ +\S+ +(\d+)", "by {1} g/L with the seed, and by {2} with the prior"),
+        (r"  \d+ +(\d+)\n", "is {0} for wavelets, {3} for PLS"),
+        (r"  \d+ +(\d+)\n", "another seed gives {1}, and the other prior {2}."),
+        (r"  (\d+) +\d+\n", "its error is {0} to {2} g/L"),
         (r"median width is (\d+)", "median width is {0} g/L"),
     ],
 )

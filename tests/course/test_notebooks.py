@@ -3,14 +3,18 @@
 import ast
 import re
 import symtable
+from base64 import b64decode
 from functools import cache
+from io import BytesIO
 
 import pytest
 from course_index import LESSONS, TAUGHT, explorers_of
+from PIL import Image
 
 from wavelab.classroom import notebooks
 from wavelab.classroom.exercise import Written, exercises_of
-from wavelab.classroom.source import course_sources, sections, solved
+from wavelab.classroom.explorers import STILL
+from wavelab.classroom.source import HOW_TO_START, course_sources, sections, solved
 
 pytestmark = pytest.mark.parametrize("lesson", LESSONS, ids="lesson{:02d}".format)
 
@@ -39,7 +43,7 @@ def test_the_notebooks_are_generated_from_the_folder(lesson):
     fresh, advice = solved(source_of(lesson), course()), "run: python -m wavelab.classroom.build"
     assert content(whole) == content(fresh) and whole.metadata == fresh.metadata, advice
     assert content(student) == content(notebooks.student_copy(fresh)), advice
-    assert student.cells[0].execution_count, advice
+    assert student.cells[1].execution_count, advice
     assert {source.number for source in course()} == set(LESSONS), advice
 
 
@@ -114,3 +118,24 @@ def test_links_lead_to_lessons_and_the_lesson_ends_with_the_score(lesson):
         assert following.file in links
     assert r"\operatorname" not in prose, "GitHub does not render it"
     assert f"score({lesson})" in [cell.source for cell in student.cells[-6:]]
+
+
+def test_the_title_comes_first_and_then_how_to_start(lesson):
+    first, second = notebooks.read(paths(lesson)[1]).cells[:2]
+    title, note, *_ = first.source.split("\n\n")
+    assert first.cell_type == "markdown" and title.startswith("# ") and note == HOW_TO_START
+    assert f"begin({lesson}, edition=" in second.source
+
+
+def test_stored_pictures_have_twice_the_pixels_and_an_explorers_says_that_it_is_a_still(lesson):
+    outputs = [o for c in notebooks.read(paths(lesson)[1]).cells for o in c.get("outputs", ())]
+    for output in (output for output in outputs if "image/png" in output.get("data", ())):
+        picture = Image.open(BytesIO(b64decode(output.data["image/png"])))
+        assert picture.width == 2 * output.metadata["image/png"]["width"]
+        assert output.data["text/plain"].endswith(STILL) == ("wavelab" in output.metadata)
+        paper = picture.convert("RGBA").getpixel((0, 0))
+        if picture.info.get("Software") == "wavelab":  # the dark theme inverts it
+            assert paper == (255, 255, 255, 255)
+        else:
+            assert paper[3] == 0
+    assert not [output for output in outputs if "wavelab-progress" in str(output)]

@@ -39,7 +39,7 @@ def test_run_all_reaches_the_end_and_keeps_every_picture(lesson, host, tmp_path)
     NotebookClient(run, timeout=600, resources={"metadata": {"path": tmp_path}}).execute(
         env=os.environ | {"WAVELAB_DATA": str(tmp_path / "empty")}
     )
-    assert "wavelab data" in shown(run.cells[1], "text/plain")[0]
+    assert "wavelab data" in shown(run.cells[2], "text/plain")[0]
     for before, after in zip(stored.cells, run.cells[1:], strict=True):
         if before.cell_type != "code":
             continue

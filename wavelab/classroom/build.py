@@ -16,11 +16,14 @@ import numpy as np
 from nbclient import NotebookClient
 from nbformat import NotebookNode
 from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 
 from wavelab._progress import PAGE_BAR
+from wavelab.classroom.explorers import FAILED
 from wavelab.classroom.notebooks import LESSONS, SOLUTIONS, read, student_copy
 from wavelab.classroom.source import Source, course_sources, solved
-from wavelab.classroom.stills import FAILED
+
+_COLOURS, _GREYS = 32, 64  # in the palette of a stored picture; only photographs get the greys
 
 
 def build(source: Source, course: list[Source], rerun: bool) -> None:
@@ -30,7 +33,7 @@ def build(source: Source, course: list[Source], rerun: bool) -> None:
     copies = {SOLUTIONS / source.file: whole, LESSONS / source.file: student}
     for path, notebook in copies.items():
         now, before = _code(notebook), _code(read(path)) if path.exists() else []
-        # The first cell names the edition, which changes with the prose too.
+        # The first code cell names the edition, which changes with the prose too.
         same = [cell.source for cell in now[1:]] == [cell.source for cell in before[1:]]
         if same and before[0].execution_count:
             for cell, stored in zip(now, before, strict=True):
@@ -99,15 +102,21 @@ def _joined(outputs: list[NotebookNode]) -> list[NotebookNode]:
 
 
 def _small(png: str) -> str:
-    """The picture with a palette of its own colours, in about a third of the bytes."""
-    image, file = Image.open(BytesIO(base64.b64decode(png))).convert("RGB"), BytesIO()
-    small, pixels = image.quantize(64, Image.Quantize.MAXCOVERAGE), np.asarray(image)
-    grey, level = np.ptp(pixels, axis=2) == 0, pixels[..., 0]
-    if np.mean(grey & (level < 230)) > 0.1:  # a photograph, whose greys that palette would tint
-        palette = [*(small.getpalette() or []), *[0] * 192][:192]
-        small = Image.fromarray(np.where(grey, 64 + level // 4, np.asarray(small)))
-        small.putpalette(palette + [k * 255 // 63 for k in range(64) for _ in "RGB"])
-    small.save(file, "png", optimize=True)
+    """The picture with a small palette, in about a third of the bytes."""
+    image, info, file = Image.open(BytesIO(base64.b64decode(png))), PngInfo(), BytesIO()
+    if "Software" not in image.info:  # it has photographs, whose greys a fitted palette would tint
+        small, pixels = image.quantize(_COLOURS, Image.Quantize.FASTOCTREE), np.asarray(image)
+        palette = np.resize(small.getpalette("RGBA") or [], 4 * _COLOURS).tolist()
+        for level in np.linspace(0, 255, _GREYS).round().astype(int).tolist():
+            palette += [level, level, level, 255]
+        grey = (np.ptp(pixels[..., :3], axis=2) == 0) & (pixels[..., 3] == 255)
+        shade = np.rint(pixels[..., 0] / 255 * (_GREYS - 1)).astype(np.uint8)
+        small = Image.fromarray(np.where(grey, _COLOURS + shade, np.asarray(small)))
+        small.putpalette(palette, "RGBA")
+    else:
+        small = image.quantize(_COLOURS, Image.Quantize.MAXCOVERAGE)
+        info.add_text("Software", image.info["Software"])  # by which the dark theme knows it
+    small.save(file, "png", optimize=True, pnginfo=info)
     return base64.b64encode(file.getvalue()).decode()
 
 

@@ -27,16 +27,19 @@ class Control:
         """A new widget, which calls ``changed`` with each new value."""
         raise NotImplementedError
 
-    def _selector(self, kind: type, changed: Listener) -> widgets.Widget:
-        selector = kind(
+    def dressed(self, widget: widgets.Widget) -> widgets.Widget:
+        """The control's widget, with whatever stands beside it on the page."""
+        return widget
+
+    def _selector(self, kind: type, **options: Any) -> widgets.Widget:
+        return kind(
             options=[(shown(value), value) for value in self.values],
             index=list(self.values).index(self.start),
             description=self.label,
             tooltip=self.label,
             style={"description_width": "initial"},
+            **options,
         )
-        selector.observe(lambda change: changed(change.new), "value")
-        return selector
 
 
 @dataclass(frozen=True)
@@ -46,13 +49,21 @@ class Slider(Control):
     play: bool = False
 
     def widget(self, changed: Listener) -> widgets.Widget:
-        slider = self._selector(widgets.SelectionSlider, changed)
-        slider.layout.width = "410px"
-        if not self.play:
-            return slider
-        play = widgets.Play(slider.index, max=len(self.values) - 1, interval=100, show_repeat=False)
-        widgets.jslink((play, "value"), (slider, "index"))
-        return widgets.HBox([slider, play])
+        slider = self._selector(widgets.SelectionSlider, readout=False, layout={"width": "335px"})
+        slider.observe(lambda change: changed(change.new), "value")
+        return slider
+
+    def dressed(self, widget: widgets.Widget) -> widgets.Widget:
+        # The slider's own readout can be typed in, although that does not move the slider.
+        readout = widgets.Label(widget.label, layout={"min_width": "67px"})
+        widgets.dlink((widget, "label"), (readout, "value"))
+        parts = [widget, readout.add_class("wavelab-readout")]
+        if self.play:
+            last = len(self.values) - 1
+            play = widgets.Play(widget.index, max=last, interval=100, show_repeat=False)
+            widgets.jslink((play, "value"), (widget, "index"))
+            parts.append(play)
+        return widgets.HBox(parts)
 
 
 @dataclass(frozen=True)
@@ -60,8 +71,8 @@ class Choice(Control):
     """A drop-down list."""
 
     def widget(self, changed: Listener) -> widgets.Widget:
-        dropdown = self._selector(widgets.Dropdown, changed)
-        dropdown.layout.width = "max-content"
+        dropdown = self._selector(widgets.Dropdown, layout={"width": "max-content"})
+        dropdown.observe(lambda change: changed(change.new), "value")
         return dropdown
 
 

@@ -1,13 +1,13 @@
 """Follow a function of the page as the student edits it, and say where an edit fails."""
 
 import dis
-import linecache
-import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import lru_cache
 from inspect import isfunction
 from types import CodeType, FunctionType
 from typing import Any
+
+from wavelab.classroom.errors import own_lines
 
 
 class Current:
@@ -50,17 +50,7 @@ def explain(error: Exception, code: tuple[Callable[..., Any], ...]) -> str:
     """The error, with the innermost line of the page that led to it. ``code`` is the page's."""
     cause = f"{type(error).__name__}: {error}"
     pages = [function.__globals__ for function in code if isfunction(function)]
-
-    def lines() -> Iterator[str]:
-        for frame, number in traceback.walk_tb(error.__traceback__):
-            if frame.f_globals.get("__name__") == "__main__" or any(
-                frame.f_globals is page for page in pages
-            ):
-                name = frame.f_code.co_qualname.partition(".")[0]
-                text = linecache.getline(frame.f_code.co_filename, number).strip()
-                yield f"In {name}, at line {number} of its cell: {text}"
-
-    if found := list(lines()):
+    if found := own_lines(error, pages):
         return f"{cause}\n{found[-1]}"
     if names := [function.__name__ for function in code if isfunction(function)]:
         return f"{cause}\nCheck the arguments and the results of {' and '.join(names)}."

@@ -1,6 +1,8 @@
 """An explorer is controls, plus a pure function from their values to a `Frame`."""
 
+import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from html import escape
@@ -9,12 +11,17 @@ from inspect import isfunction, signature
 from typing import Any
 
 import ipywidgets as widgets
+from matplotlib.transforms import Bbox
 
 from wavelab.classroom.controls import Control, NewDraw, shown
 from wavelab.classroom.editable import Current, explain
-from wavelab.classroom.stills import FAILED
-from wavelab.plotting.drawing import DPI, Picture, Screen, Size, draw
+from wavelab.classroom.reruns import kept_values
+from wavelab.plotting.drawing import DPI, SHARP_DPI, WIDTH, Picture, Screen, Size, draw
 from wavelab.plotting.marks import Frame
+
+FAILED = "Cannot show this."  # how the text of an explorer that has no picture begins
+STILL = "This is a still. To move its sliders, choose Run ▸ Run All Cells in JupyterLab."
+REST = 0.4  # seconds without a change, after which a picture is sharpened
 
 
 @dataclass(frozen=True)
@@ -71,29 +78,59 @@ def explorer(alt: str, **controls: Control) -> Callable[[Callable[..., Frame]], 
 
 
 class View(widgets.VBox):
-    """An explorer on the page. A notebook stores its picture beside the widget."""
+    """An explorer on the page. A notebook stores its picture beside the widget.
 
-    def __init__(self, explorer: Explorer, size: Size | None = None, dpi: float = DPI) -> None:
-        self.explorer, self._screen = explorer, Screen(size, dpi)
-        self.values = {name: control.start for name, control in explorer.controls.items()}
+    Parameters
+    ----------
+    explorer
+        What to show. If this cell has shown it before, the controls keep their values.
+    size
+        The picture's width and height in inches. By default the frame decides.
+    dpi, sharp_dpi
+        The picture's resolution while a control moves, and at rest.
+    """
+
+    def __init__(
+        self,
+        explorer: Explorer,
+        size: Size | None = None,
+        dpi: float = DPI,
+        sharp_dpi: float = SHARP_DPI,
+    ) -> None:
+        self.explorer, self._screen, self._sharp_dpi = explorer, Screen(size, dpi), sharp_dpi
+        self._rest: asyncio.TimerHandle | None = None
+        self.values = kept_values(explorer.function.__qualname__, explorer.controls)
+        controls = explorer.starting(**self.values).controls
         self.inputs = {
-            name: control.widget(partial(self._changed, name))
-            for name, control in explorer.controls.items()
+            name: control.widget(partial(self._changed, name)) for name, control in controls.items()
         }
-        self.image = widgets.Image(format="jpeg")
-        self.image.layout = {"max_width": "100%", "align_self": "flex-start"}
-        self.caption = widgets.HTML()
-        bar = widgets.Box(list(self.inputs.values()))
-        bar.layout = {"flex_flow": "row wrap", "grid_gap": "2px 18px"}
-        super().__init__([bar, self.image, self.caption])
+        bar = widgets.Box([controls[name].dressed(self.inputs[name]) for name in controls])
+        bar.add_class("wavelab-controls").layout = {"flex_flow": "row wrap", "grid_gap": "2px 18px"}
+        self.image = widgets.Image(format="jpeg", width=round(DPI * (size[0] if size else WIDTH)))
+        self.image.layout = {"max_width": "100%", "margin": "0"}
+        self._shade, self.caption = widgets.HTML(), widgets.HTML()
+        picture = widgets.Box([self.image, self._shade]).add_class("wavelab-picture")
+        picture.layout = {"max_width": "100%", "align_self": "flex-start", "align_items": "center"}
+        super().__init__([bar, picture, self.caption])
         self.add_class("wavelab-explorer")
-        self._show()
+        with self.image.hold_sync():  # only the sharp picture is sent
+            self._show()
+            self._sharpen()
 
     def _changed(self, name: str, value: Any) -> None:
+        if self._rest:
+            self._rest.cancel()
         self.values[name] = value
         self._show()
+        with suppress(RuntimeError):  # outside a kernel there is no event loop, and no page
+            self._rest = asyncio.get_running_loop().call_later(REST, self._sharpen)
+
+    def _sharpen(self) -> None:
+        if not self.error:
+            self.image.value = self._screen.sharpen(self._sharp_dpi)
 
     def _show(self) -> None:
+        boxes = self._screen.photo_boxes
         try:
             frame = self.explorer.frame(**self.values)
             self.image.value = self._screen.render(frame)
@@ -103,6 +140,8 @@ class View(widgets.VBox):
         else:
             self.frame, self._shown, self.error = frame, dict(self.values), ""
             self._tell(frame.caption, role="status")
+        if self._screen.photo_boxes is not boxes:
+            self._shade.value = _shade(self._screen.photo_boxes)
 
     def _tell(self, text: str, role: str) -> None:
         style = "font-size: 1.15em; line-height: 1.4; min-height: 2.8em; white-space: pre-line"
@@ -122,10 +161,22 @@ class View(widgets.VBox):
             if not isinstance(control, NewDraw)
         )
         caption = f"{settings}\n{self.frame.caption}"
-        return draw(replace(self.frame, caption=caption), self.explorer.alt)
+        return draw(replace(self.frame, caption=caption), self.explorer.alt, STILL)
 
     def _repr_mimebundle_(self, **kwargs: Any) -> tuple[dict[str, Any], dict[str, Any]]:
-        if self.error:
-            return super()._repr_mimebundle_(**kwargs) | {"text/plain": self.error}, {}
-        data, metadata = self.picture()._repr_mimebundle_()
-        return super()._repr_mimebundle_(**kwargs) | data, metadata
+        data: dict[str, Any] = {"text/plain": self.error}
+        metadata: dict[str, Any] = {}
+        if not self.error:
+            data, metadata = self.picture()._repr_mimebundle_()
+        mark = {"wavelab": {"explorer": True}}  # tells the server to save it as its still
+        return super()._repr_mimebundle_(**kwargs) | data, metadata | mark
+
+
+def _shade(holes: list[Bbox]) -> str:
+    """The HTML element that darkens the picture in a dark theme, with a hole at each photograph."""
+    corners = [(0.0, 0.0), (1, 0), (1, 1), (0, 1), (0, 0)]
+    for left, bottom, right, top in (hole.extents for hole in holes):
+        corners += [(left, bottom), (right, bottom), (right, top), (left, top), (left, bottom)]
+        corners.append((0, 0))
+    outline = ", ".join(f"{x:.2%} {1 - y:.2%}" for x, y in corners)
+    return f'<div class="wavelab-shade" style="clip-path: polygon(evenodd, {outline})"></div>'

@@ -1,19 +1,19 @@
-"""A lesson's first cell: say if the copy is out of date, and provide for a missing download."""
+"""A lesson's first code cell: say if the copy is out of date, and get the lesson's data."""
 
 import json
 import os
 import shlex
 import subprocess
 from difflib import get_close_matches
-from html import escape
 from pathlib import Path
 
 from IPython.core.getipython import get_ipython
 from IPython.display import display
 
 from wavelab.classroom.editions import NEEDS, downloads
+from wavelab.classroom.errors import shorten_errors
 from wavelab.classroom.notebooks import LESSONS, sources, stored_cells
-from wavelab.datasets.downloads import FILES, MissingData, fetch, is_cached
+from wavelab.datasets.downloads import FILES, MissingData, advice, fetch, linked, local_copy
 from wavelab.plotting.marks import RIVAL
 
 _stored: dict[str, list[dict]] = {}  # the outputs that came with the lesson, by their cell's code
@@ -23,7 +23,16 @@ def begin(lesson: int, edition: str) -> None:
     """Start a lesson, and fetch its data.
 
     If a download fails, each cell that starts with ``# Needs the download:`` shows its stored
-    result in place of running, and the rest of the lesson runs as usual.
+    result in place of running, and the rest of the lesson runs as usual. From here on, input that
+    wavelab refuses is reported as one sentence and the line of the notebook that gave it.
+
+    Parameters
+    ----------
+    lesson
+        The lesson's number.
+    edition
+        The edition that this copy of the lesson came from. If another is installed, a notice says
+        how to bring the copy up to date.
     """
     path = LESSONS / sources()[lesson].name
     if json.loads(path.read_bytes())["metadata"]["wavelab"]["edition"] != edition:
@@ -43,12 +52,13 @@ def begin(lesson: int, edition: str) -> None:
     shell = get_ipython()
     if shell and _skip_if_missing not in shell.input_transformers_post:
         shell.input_transformers_post.append(_skip_if_missing)
+        shorten_errors(shell)
 
 
 def _skip_if_missing(lines: list[str]) -> list[str]:
     code = "".join(lines).strip()
     needs = NEEDS.match(code)
-    if not needs or is_cached(needs[1]):
+    if not needs or local_copy(needs[1]):
         return lines
     return [f"__import__('importlib').import_module({__name__!r}).show_stored({code!r})\n"]
 
@@ -59,8 +69,8 @@ def show_stored(code: str) -> None:
     same = get_close_matches(code, [cell for cell in _stored if NEEDS.match(cell)], 1, cutoff=0.8)
     outputs = _stored[same[0]] if same else []
     _notice(
-        f"Not run: {FILES[name].name} is missing, and the first cell says how to get it."
-        + " Stored result, from the cell as it was handed out:" * bool(outputs)
+        f"Not run: {FILES[name].name} is missing. {advice(name)}"
+        + "\nStored result, from the cell as it was handed out:" * bool(outputs)
     )
     for output in outputs:
         data = output.get("data") or {"text/plain": output["text"]}
@@ -70,5 +80,5 @@ def show_stored(code: str) -> None:
 
 def _notice(text: str) -> None:
     style = f"border-left: 5px solid {RIVAL}; padding: 0.3em 1em; white-space: pre-line"
-    html = f'<div class="wavelab-notice tex2jax_ignore" style="{style}">{escape(text)}</div>'
+    html = f'<div class="wavelab-notice tex2jax_ignore" style="{style}">{linked(text)}</div>'
     display({"text/plain": text, "text/html": html}, raw=True)

@@ -16,6 +16,10 @@ from wavelab.classroom.notebooks import stamp, student_copy
 
 _INCLUDE = re.compile(r"^%experiment +(?:(lesson\d\d)\.)?(\w+) *$", re.M)
 _OPENING = 'from wavelab.classroom import begin\n\nbegin({number}, edition="{edition}")'
+HOW_TO_START = (
+    "> **To start,** choose **Run ▸ Run All Cells** in the menu, each time you open this notebook. "
+    "Until then its pictures are stills, and a cell that you run alone may fail with a `NameError`."
+)
 
 
 @dataclass(frozen=True)
@@ -68,12 +72,13 @@ def solved(source: Source, course: list[Source]) -> NotebookNode:
             body.append(new_code_cell(text, metadata=cell.metadata))
         else:
             body.append(new_markdown_cell(text.replace("{{ map }}", _map(course))))
+    body[0].source = _with_how_to_start(source, body[0])
     if source.part:
         body.append(new_markdown_cell(_next(source, course)))
     notebook = NotebookNode(source.text)
     notebook.cells = [*body, new_code_cell(f"score({source.number})")]
     edition = edition_of(student_copy(notebook).cells)
-    notebook.cells.insert(0, new_code_cell(_OPENING.format(number=source.number, edition=edition)))
+    notebook.cells.insert(1, new_code_cell(_OPENING.format(number=source.number, edition=edition)))
     given = " ".join(fingerprint(cell.source) for cell in student_copy(notebook).cells)
     about = {"lesson": source.number, "part": source.part, "edition": edition, "given": given}
     notebook.metadata = {"wavelab": about}
@@ -86,6 +91,13 @@ def sections(folder: Path) -> dict[str, str]:
     code = file.read_text("utf-8") if file.exists() else ""
     _, *parts = re.split(r"^# %% (\w+)\n", code, flags=re.M)
     return {name: _untyped(text) for name, text in zip(parts[::2], parts[1::2], strict=True)}
+
+
+def _with_how_to_start(source: Source, first: NotebookNode) -> str:
+    title, _, introduction = first.source.partition("\n")
+    if first.cell_type != "markdown" or not title.startswith("# "):
+        raise ValueError(f"{source.folder / 'lesson.md'} must start with a title: '# …'")
+    return "\n\n".join([title, HOW_TO_START, introduction.strip()]).strip()
 
 
 def _experiment(source: Source, lesson: str | None, name: str) -> str:

@@ -47,7 +47,7 @@ def show_table(
         A format, as in an f-string, for all columns or for each.
     best
         "lowest in each row", "highest in each row", or the same with "column". Entries that are
-        equal as shown share the star. The star is no test of significance.
+        equal as shown share the star, unless all are equal. The star is no test of significance.
     unranked
         The labels of rows or columns that do not compete, such as an oracle's.
 
@@ -128,7 +128,7 @@ def _winners(scores: dict[Place, tuple[float, str]], best: str) -> set[Place]:
             for place, (value, text) in scores.items()
             if place[shared] == line and not np.isnan(value)
         }
-        if len(rivals) > 1:
+        if len({text for _, text in rivals.values()}) > 1:
             _, winning_text = choose(rivals.values())
             winners |= {place for place, (_, text) in rivals.items() if text == winning_text}
     return winners

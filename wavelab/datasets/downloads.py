@@ -3,9 +3,13 @@
 import hashlib
 import os
 import time
+from contextlib import suppress
+from html import escape
 from http import HTTPStatus
 from pathlib import Path
 from typing import NamedTuple
+
+from wavelab._writing import write_whole
 
 HOST = "https://raw.githubusercontent.com"
 TIMEOUT = (5, 20)  # seconds to connect, and of silence, before an attempt is given up
@@ -23,6 +27,15 @@ class File(NamedTuple):
     @property
     def name(self) -> str:
         return self.address.rpartition("/")[2]
+
+    @property
+    def url(self) -> str:
+        return f"{HOST}/{self.address}"
+
+    def is_in(self, folder: Path) -> bool:
+        """Whether the folder holds an intact copy."""
+        path = folder / self.name
+        return path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == self.sha256
 
 
 FILES = {
@@ -70,17 +83,31 @@ def _file(name: str) -> File:
 
 def is_cached(name: str) -> bool:
     """Whether the cache holds an intact copy of a download. This never uses the network."""
+    return _file(name).is_in(cache_folder())
+
+
+def local_copy(name: str) -> Path | None:
+    """An intact copy in the cache or in the current folder, which is a notebook's own."""
     file = _file(name)
-    path = cache_folder() / file.name
-    return path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == file.sha256
+    folders = cache_folder(), Path.cwd()
+    return next((folder / file.name for folder in folders if file.is_in(folder)), None)
+
+
+def linked(text: str) -> str:
+    """The text as HTML, in which the address of each download is a link."""
+    html = escape(text)
+    for url in (escape(file.url) for file in FILES.values()):
+        html = html.replace(url, f'<a href="{url}" target="_blank" rel="noopener">{url}</a>')
+    return html
 
 
 def advice(name: str) -> str:
     """What to fetch, and where to put it."""
     file = _file(name)
-    return (
-        f"Run `wavelab data` with a network, or fetch {HOST}/{file.address} "
-        f"and save it as {cache_folder() / file.name}"
+    wrong = Path(file.name).exists() and not file.is_in(Path.cwd())
+    return f"The {file.name} in {Path.cwd()} is not the published file. " * wrong + (
+        f"Run `wavelab data` with a network, or fetch {file.url} "
+        f"and save it beside your notebook, or as {cache_folder() / file.name}"
     )
 
 
@@ -116,21 +143,26 @@ def _download(url: str, path: str, _: object) -> None:
 def fetch(name: str) -> Path:
     """The path of ``"biscuits"``, ``"olive_oils"`` or ``"abs_scans"``, downloaded if need be.
 
-    A download is tried up to three times, and enters the cache only when it is whole and its
-    checksum is right. Otherwise `MissingData` names the cause, the address, and the place where
-    the file belongs.
+    A copy in the current folder, such as one beside a notebook, is taken into the cache in place
+    of a download. A download is tried up to three times. A file enters the cache only when it is
+    whole and its checksum is right. Otherwise `MissingData` names the cause, the address, and the
+    places where the file may be put.
     """
     import pooch
     from requests import RequestException
 
     file, folder = _file(name), cache_folder()
     path = folder / file.name
-    if is_cached(name):
-        return path
+    if found := local_copy(name):
+        if found != path:
+            with suppress(OSError):  # a class's cache may be read-only
+                folder.mkdir(parents=True, exist_ok=True)
+                write_whole({path: found.read_bytes()})
+                path.chmod(0o644)
+        return found
     failure = MissingData
     try:
-        url, checksum = f"{HOST}/{file.address}", f"sha256:{file.sha256}"
-        pooch.retrieve(url, checksum, file.name, folder, downloader=_download)
+        pooch.retrieve(file.url, f"sha256:{file.sha256}", file.name, folder, downloader=_download)
     except BusyHost as error:
         failure, cause = BusyHost, str(error)
     except RequestException as error:

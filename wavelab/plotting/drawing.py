@@ -12,7 +12,9 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.patches import Polygon
+from matplotlib.transforms import Bbox
 from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 
 from wavelab.plotting.marks import (
     Frame,
@@ -28,7 +30,11 @@ from wavelab.plotting.marks import (
 )
 
 WIDTH, DPI, FONT = 9.6, 100, 12  # inches, dots per inch, points
+SHARP_DPI = 2 * DPI  # for a picture at rest, on a display of twice the usual pixel density
 Size = tuple[float, float]
+
+_DARK_INK = 40  # no channel of text, of axes or of TRUTH is lighter than this
+_NEUTRAL_INK = 118  # a grey with a contrast of over 4 to 1 on white, and on a dark theme's #111
 
 
 class Picture(Figure):
@@ -42,18 +48,77 @@ class Picture(Figure):
         self.savefig(file, format="png", dpi=self.dpi, metadata={"Software": None})
         return file.getvalue()
 
+    def for_page(self) -> bytes:
+        """The picture as a sharp PNG file that suits a light and a dark theme.
+
+        JupyterLab's dark theme inverts a PNG whose software is "wavelab" (see
+        ``classroom/labextension``). That would make a negative of a photograph. So a picture with
+        photographs is left unnamed, and has grey ink on transparent paper.
+        """
+        has_photos, info, file = bool(self.photo_boxes()), PngInfo(), BytesIO()
+        image = self.pixels(SHARP_DPI, transparent=has_photos)
+        if has_photos:
+            pixels, scale = np.array(image), np.tile(image.size, 2)
+            ink = pixels[..., :3].max(axis=2) < _DARK_INK
+            for box in self.photo_boxes():
+                left, bottom, right, top = np.rint(box.extents * scale).astype(int)
+                ink[::-1][bottom : top + 1, left : right + 1] = False
+            pixels[ink, :3] = _NEUTRAL_INK
+            image = Image.fromarray(pixels)
+        else:
+            image = image.convert("RGB")
+            info.add_text("Software", "wavelab")
+        image.save(file, "png", pnginfo=info)
+        return file.getvalue()
+
+    def pixels(self, dpi: float, transparent: bool = False) -> Image.Image:
+        """The whole picture, drawn at this resolution."""
+        file = BytesIO()
+        self.savefig(file, format="tiff", dpi=dpi, transparent=transparent)  # not compressed
+        return Image.open(file)
+
+    def photo_boxes(self) -> list[Bbox]:
+        """Where the photographs are, in shares of the width and the height from the lower left."""
+        return [ax.get_position() for ax in self.axes if any(map(_is_photo, ax.artists))]
+
     def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
-        return {"image/png": self.png(), "text/plain": self.alt}, {"image/png": {"alt": self.alt}}
+        about = {"alt": self.alt, "width": round(self.get_figwidth() * DPI)}
+        return {"image/png": self.for_page(), "text/plain": self.alt}, {"image/png": about}
 
 
-def draw(frame: Frame, alt: str) -> Picture:
-    """Draw a frame with its caption. ``alt`` describes it for a reader who cannot see it."""
+def draw(frame: Frame, alt: str, note: str = "") -> Picture:
+    """Draw a frame with its caption.
+
+    Parameters
+    ----------
+    frame
+        What to draw.
+    alt
+        A description for a reader who cannot see the picture.
+    note
+        One line to stand above the panels.
+
+    Returns
+    -------
+    Picture
+        A matplotlib figure, which shows itself as the last value of a notebook's cell.
+
+    Examples
+    --------
+    >>> from wavelab.plotting import Line
+    >>> panel = Panel("Squares", "x", "x²", [Line([0, 1, 2], [0, 1, 4])])
+    >>> draw(Frame([panel]), "A rising curve.").alt
+    'A rising curve.'
+    """
     lines = [part for line in frame.caption.splitlines() for part in textwrap.wrap(line, 106)]
     width, height = _size(frame)
-    picture, _ = _compose(frame, _limits(frame), (width, height + 0.22 * len(lines)), DPI)
+    height += 0.22 * (len(lines) + bool(note))
+    picture, _ = _compose(frame, _limits(frame), (width, height), DPI)
     if lines:
         picture.supxlabel("\n".join(lines), fontsize=FONT, parse_math=False)
-    picture.alt = f"{alt}\n{frame.caption}".strip()
+    if note:
+        picture.suptitle(note, fontsize=FONT - 1, style="italic", parse_math=False)
+    picture.alt = f"{alt}\n{frame.caption}\n{note}".strip()
     return picture
 
 
@@ -64,6 +129,7 @@ class Screen:
         self.size, self.dpi = size, dpi
         self._scenery: object = None
         self._limits: list[Limits] = []
+        self.photo_boxes: list[Bbox] = []  #: of the last frame; see `Picture.photo_boxes`
 
     def render(self, frame: Frame) -> bytes:
         """The frame as a JPEG, which is encoded several times faster than a PNG."""
@@ -77,10 +143,13 @@ class Screen:
         for mark, artist in zip(marks, self._artists, strict=True):
             _place(mark, artist)
             artist.axes.draw_artist(artist)
-        size, file = self._canvas.get_width_height(), BytesIO()
+        size = self._canvas.get_width_height()
         pixels = Image.frombuffer("RGBX", size, self._canvas.buffer_rgba(), "raw", "RGBX", 0, 1)
-        pixels.save(file, "jpeg", quality=93, subsampling=0)
-        return file.getvalue()
+        return _jpeg(pixels)
+
+    def sharpen(self, dpi: float) -> bytes:
+        """The last frame again, drawn whole at a higher resolution."""
+        return _jpeg(self._picture.pixels(dpi).convert("RGB"))
 
     def _set_stage(self, frame: Frame, limits: list[Limits]) -> None:
         picture, self._artists = _compose(frame, limits, self.size or _size(frame), self.dpi)
@@ -91,6 +160,14 @@ class Screen:
         self._background = self._canvas.copy_from_bbox(picture.bbox)
         for artist in self._artists:
             artist.set_visible(True)
+        picture.set_layout_engine(None)  # so that nothing moves when the frame is sharpened
+        self._picture, self.photo_boxes = picture, picture.photo_boxes()
+
+
+def _jpeg(pixels: Image.Image) -> bytes:
+    file = BytesIO()
+    pixels.save(file, "jpeg", quality=88, subsampling=0)
+    return file.getvalue()
 
 
 class _Pixels(Artist):
@@ -106,8 +183,15 @@ class _Pixels(Artist):
         box, zoom = self.axes.bbox, renderer.get_image_magnification()
         size = max(round(box.width * zoom), 1), max(round(box.height * zoom), 1)
         image = Image.fromarray(grey[::-1].round().astype(np.uint8))
-        pixels = np.array(image.resize(size, Image.Resampling.HAMMING).convert("RGBA"))
+        # At rest, enlarged pixels are crisp squares. Smooth ones make a smaller JPEG for dragging.
+        crisp = renderer.dpi >= SHARP_DPI and size[0] >= 2 * image.width
+        resampling = Image.Resampling.NEAREST if crisp else Image.Resampling.HAMMING
+        pixels = np.array(image.resize(size, resampling).convert("RGBA"))
         renderer.draw_image(renderer.new_gc(), round(box.x0), round(box.y0), pixels)
+
+
+def _is_photo(artist: Artist) -> bool:
+    return isinstance(artist, _Pixels)
 
 
 def _scenery(frame: Frame) -> object:

@@ -11,11 +11,11 @@ import ipywidgets as widgets
 
 from wavelab.classroom import View
 from wavelab.classroom.seminar.screens import Experiment, Talk, Words
-from wavelab.datasets.downloads import FILES, advice, is_cached
+from wavelab.datasets.downloads import FILES, advice, is_cached, linked
 
 # The picture fills 1200 × 450 of the stage's 1280 × 720, which makes its type 20 pixels high. It is
-# drawn half as large again, to stay sharp at 1920 × 1080.
-SIZE, DPI = (10.0, 3.75), 180
+# drawn half as large again, to stay sharp at 1920 × 1080, and at rest twice as large.
+SIZE, DPI, SHARP_DPI = (10.0, 3.75), 180, 240
 
 
 def deck(talk: Talk) -> widgets.Widget:
@@ -41,7 +41,7 @@ def _experiment(screen: Experiment) -> widgets.Widget:
         missing = f"This screen needs {FILES[screen.needs].name}, which is not in the cache."
         return _notice(f"{missing}\n{advice(screen.needs)}\nThen reload with Ctrl+R.", "alert")
     try:
-        return View(screen.explorer(), SIZE, DPI)
+        return View(screen.explorer(), SIZE, DPI, SHARP_DPI)
     except Exception as error:  # the other screens must still be prepared
         return _notice(f"Cannot show this screen: {error}", "alert")
 
@@ -51,4 +51,4 @@ def _text(title: str, *lines: str) -> widgets.Widget:
 
 
 def _notice(text: str, role: str) -> widgets.Widget:
-    return widgets.HTML(f'<div role="{role}">{escape(text)}</div>').add_class("wavelab-notice")
+    return widgets.HTML(f'<div role="{role}">{linked(text)}</div>').add_class("wavelab-notice")

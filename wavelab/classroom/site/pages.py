@@ -8,9 +8,9 @@ from pathlib import Path
 from textwrap import shorten
 
 import nbformat
-from nbformat.v4 import new_markdown_cell
 
 from wavelab.classroom.notebooks import LESSONS, UNWRITTEN, read
+from wavelab.classroom.source import HOW_TO_START
 
 DOCS = LESSONS.parent / "docs"
 PACKAGES = ("wavelets", "shrinkage", "selection", "curves", "datasets", "plotting", "classroom")
@@ -75,7 +75,7 @@ def _for_reading(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
         for output in cell.get("outputs", ()):
             if "image/png" in output.get("data", ()):
                 cell.metadata["mystnb"] = {"image": {"alt": output.data["text/plain"]}}
-    notebook.cells.insert(1, new_markdown_cell(_STILL))
+    notebook.cells[0].source = notebook.cells[0].source.replace(HOW_TO_START, _STILL)
     return notebook
 
 

@@ -13,9 +13,9 @@ from wavelab.selection import Problem, SampledPosterior
 
 
 # %% published
-def published(X: Array, Y: Array, seed: int) -> SampledPosterior:
+def published(X: Array, Y: Array, seed: int, progress: bool = False) -> SampledPosterior:
     """The talk's search. Its posterior is for the centred D and the standardised Y."""
-    recipe = wl.WaveletRegressor("published", random_state=seed, progress=False)
+    recipe = wl.WaveletRegressor("published", random_state=seed, progress=progress)
     return recipe.fit(X, Y).posterior_
 
 

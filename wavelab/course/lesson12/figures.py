@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from wavelab._checks import Array
-from wavelab.classroom import Choice, Slider, explorer
+from wavelab.classroom import Choice, Slider, explorer, show_table
 from wavelab.course.lesson09.figures import PLACES, by_coefficient
 from wavelab.curves.basis import Basis
 from wavelab.curves.regression_plots import grid
@@ -106,15 +106,10 @@ def against_measured(Y: Array, predicted: Mapping[str, Array], names: Sequence[s
 
 
 def table(errors: Mapping[str, ArrayLike]) -> None:
-    """Print measured test errors, beside the published ones where there are any."""
-
-    def cells(values: ArrayLike) -> str:
-        return "".join(f"{value:7.3f}" for value in np.asarray(values))
-
-    names = "".join(f"{name:>7}" for name in NAMES)
-    print(f"{'':18}{'measured here':^28}  |{'published':^28}\n{'test MSE':18}{names}  |{names}")
-    for method, values in errors.items():
-        print(f"{method:18}{cells(values)}  |{cells(_PUBLISHED.get(method, ()))}")
+    """Show measured test errors, and below them the published ones."""
+    measured = {method: np.asarray(values) for method, values in errors.items()}
+    show_table("Test MSE, measured here", NAMES, measured, best="lowest in each column")
+    show_table("Test MSE, as published", NAMES, _PUBLISHED, best="lowest in each column")
 
 
 def _listed(errors: Array) -> str:

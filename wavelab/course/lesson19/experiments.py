@@ -1,5 +1,6 @@
 """Lesson 19: the mathematics that the page shows."""
 
+from collections.abc import Iterable
 from itertools import product
 
 import numpy as np
@@ -155,7 +156,7 @@ def rivals(X: Array) -> dict[str, Labels]:
     return found | {"sparse k-means": z}
 
 
-def race(kind: str, seeds: range) -> dict[str, Array]:
+def race(kind: str, seeds: Iterable[int]) -> dict[str, Array]:
     """Each method's ARI on each set of curves. The mixtures are judged by their last draw."""
     scores = []
     for seed in seeds:
