@@ -17,7 +17,11 @@ import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
-VENV = ROOT / ".venv"
+# Jupyter finds no extensions under a path with "[", and Python makes no environment under one with
+# the separator of PATH. Such a clone gets its environment in the user's home folder.
+UNSUITABLE = "[" in str(ROOT) or os.pathsep in str(ROOT)
+PLACE = f"~/.wavelab/{hashlib.sha256(bytes(ROOT)).hexdigest()[:8]}" if UNSUITABLE else ".venv"
+VENV = ROOT / Path(PLACE).expanduser()
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 OURS = Path(sys.executable)
 COURSE = ROOT / "wavelab-course"
@@ -58,13 +62,11 @@ def install(extra: str) -> None:
         return
     if not importlib.util.find_spec("ensurepip"):
         sys.exit("This Python cannot make a .venv. On Debian or Ubuntu, install python3-venv.")
-    if os.pathsep in str(VENV):
-        sys.exit(f"Python makes no .venv under a folder with '{os.pathsep}' in its name: {ROOT}")
     if foreign:
         if VENV.is_symlink() or not (VENV / "pyvenv.cfg").is_file():
             sys.exit(f"{VENV} is not ours to replace. Move it away, and try again.")
-        print("Another Python made .venv, so it is being made again.")
-    print("Installing wavelab into .venv. This takes a few minutes, once.", flush=True)
+        print(f"Another Python made {PLACE}, so it is being made again.")
+    print(f"Installing wavelab into {PLACE}. This takes a few minutes, once.", flush=True)
     venv.create(VENV.resolve(), clear=foreign, with_pip=True, symlinks=os.name != "nt")
     # Few students have a compiler, and fewer have the LLVM that numba would need.
     wheels = ["--prefer-binary", "--only-binary=numba,llvmlite"]

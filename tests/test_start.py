@@ -94,7 +94,7 @@ pathlib.Path(sysconfig.get_path("purelib"), "_wavelab.pth").write_bytes(bytes(pa
 """
 
 
-@pytest.mark.parametrize("name", ["José", "田中さん", "it's {1} [2] #3 100% \\n "])
+@pytest.mark.parametrize("name", ["José", "田中さん", "it's {1} #3 100% \\n "])
 def test_wavelab_is_found_under_any_name_with_no_path_file(clone, tmp_path, name):
     (tmp_path / "fakes/pip.py").write_text(EDITABLE)
     clone = clone.rename(tmp_path / name)
@@ -116,9 +116,16 @@ def test_a_moved_clone_says_what_to_do_and_is_installed_again(clone, tmp_path):
     assert "wavelab lab" in start(clone, cwd=tmp_path)
 
 
-def test_the_one_character_that_python_refuses_in_a_path_is_named(clone, tmp_path):
-    said = start(clone.rename(tmp_path / "2026:27"))
-    assert "with ':' in its name" in said and "Traceback" not in said
+@pytest.mark.parametrize("name", ["Wavelets [2027]", "2026:27"])
+def test_a_name_that_jupyter_or_venv_cannot_take_moves_the_environment_home(
+    clone, tmp_path, monkeypatch, name
+):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    clone = clone.rename(tmp_path / name)
+    said = start(clone, cwd=tmp_path)
+    (environment,) = tmp_path.glob(".wavelab/*")
+    assert f"into ~/.wavelab/{environment.name}." in said and not (clone / ".venv").exists()
+    assert said.endswith(f"wavelab lab | course {clone / 'wavelab-course'}\n")
 
 
 @pytest.mark.parametrize("newer", [None, 0, 1], ids=["none", "this Python", "the next Python"])

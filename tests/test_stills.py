@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 import nbformat
 from browsing import serving
+from jupyter_client.jsonutil import json_default
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 
 from wavelab.course.lesson06 import figures
@@ -21,6 +22,7 @@ def test_a_plain_jupyter_saves_an_explorer_as_its_still_and_other_widgets_whole(
     bundles = [
         view._repr_mimebundle_() for view in (figures.steepening(), figures.steepening(broken))
     ]
+    bundles = json.loads(json.dumps(bundles, default=json_default))  # as a kernel sends them
     ipympl = {WIDGET: {"model_id": "1"}, "image/png": "", "text/plain": "Cannot show this."}
     outputs = [new_output("display_data", d, metadata=m) for d, m in [*bundles, (ipympl, {})]]
     assert all(WIDGET in output.data for output in outputs)

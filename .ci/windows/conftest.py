@@ -51,7 +51,7 @@ def windows(tmp_path_factory):
     }
     for name in ("WAVELAB_COURSE", "PYTHONUTF8", "PYTHONIOENCODING"):
         env.pop(name, None)
-    windows = Windows(env, prefix / "drive_c/users/José Núñez/田中さん [1]/my clone")
+    windows = Windows(env, prefix / "drive_c/users/José Núñez/田中さん #1/my clone")
     try:
         windows.run("wineboot", "--init", cwd=prefix)
         windows.run("winecfg", "-v", "win10", cwd=prefix)
@@ -61,7 +61,6 @@ def windows(tmp_path_factory):
         yield windows
     finally:
         subprocess.run(["wineserver", "--kill"], env=env)  # only the programs of this prefix
-        shutil.rmtree(prefix, ignore_errors=True)
 
 
 @pytest.fixture

@@ -33,7 +33,7 @@ def test_start_py_lays_the_course_out_and_installs_only_once(windows):
         Path(path.name): read(path) for path in LESSONS.glob("*.ipynb")
     }
     said = windows.run(*windows.start, "lab", "--copy-only")
-    course = r"C:\users\José Núñez\田中さん [1]\my clone\wavelab-course"
+    course = r"C:\users\José Núñez\田中さん #1\my clone\wavelab-course"
     assert said == f"The course in {course} is up to date.\r\n"
 
 
