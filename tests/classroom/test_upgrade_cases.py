@@ -1,4 +1,4 @@
-"""Copies that an upgrade once spoilt: by their names, their cells' types, or how they were saved."""
+"""Awkward copies: by the names that they define, their cells' types, or how they were saved."""
 
 import stat
 
