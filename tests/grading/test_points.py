@@ -37,6 +37,7 @@ def table(tmp_path, monkeypatch):
         lambda t: t[::-1].rename(columns=str.upper).to_csv("points.csv", index=False),
         lambda t: t[t.columns[::-1]].assign(marker="me").to_csv("points.csv", index=False),
         lambda t: Path("points.csv").write_text(f"Week 3\n\n{t.to_csv(index=False)},,,\n", "utf-8"),
+        lambda t: t.to_csv("points.csv", index=False, float_format="%.2E"),
         lambda t: t.to_excel("points.xlsx"),
     ],
 )

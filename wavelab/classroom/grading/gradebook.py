@@ -8,7 +8,7 @@ from pathlib import Path
 from wavelab.classroom.grading.layouts import ANONYMOUS_CANVAS, BLACKBOARD, CANVAS, MOODLE
 from wavelab.classroom.grading.points import Points
 from wavelab.classroom.grading.record import Record, Result
-from wavelab.classroom.grading.spreadsheets import Line, read_sheets
+from wavelab.classroom.grading.spreadsheets import Line, number, read_sheets
 
 
 @dataclass(frozen=True)
@@ -97,12 +97,13 @@ class Gradebook:
         stated = ""
         if self.platform == BLACKBOARD:
             stated = self.sheet.header[self.column].partition("[Total Pts:")[2]
+            stated = "".join(stated.replace("]", " ").split()[:1])
         elif self.platform == MOODLE and self.lines:
             stated = self.sheet.cell(self.lines[0], "maximum grade")
         for line in self.sheet.lines:
-            if self.sheet.cell(line, "student").casefold() == "points possible":
+            if self.sheet.cell(line, "student").casefold().split() == ["points", "possible"]:
                 stated = self.sheet.cell(line, self.column)
-        return _number(stated)
+        return number(stated)
 
     def factor(self, record: Record) -> float:
         """What a score is multiplied by."""
@@ -158,7 +159,7 @@ class Gradebook:
             total = factor * sum(map(points.score, results))
             grade = "" if any(map(points.pending, results)) else f"{round(total, 2):g}"
             before = self.sheet.cell(matched[student], self.column)
-            if before and (not grade or _number(before) != float(grade)):
+            if before and (not grade or number(before) != float(grade)):
                 messages.append(
                     f"Changed in the gradebook: {student}: {before} to {grade or 'empty'}."
                 )
@@ -169,12 +170,6 @@ class Gradebook:
         if waiting := sum(not grade for grade in grades.values()):
             messages.append(f"{waiting} of {len(grades)} grades are left empty, as pending.")
         return self.sheet.with_cells(self.column, grades), messages
-
-
-def _number(text: str) -> float | None:
-    """The number with which a text starts, with either decimal mark."""
-    found = re.match(r" *(\d+(?:[.,]\d+)?)", text)
-    return float(found[1].replace(",", ".")) if found else None
 
 
 def _platform(names: Sequence[str]) -> str:

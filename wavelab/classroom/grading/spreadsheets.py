@@ -2,8 +2,10 @@
 
 import csv
 import io
+import math
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -63,6 +65,14 @@ class Sheet:
         return self.bom + "".join(texts).encode(self.encoding)
 
 
+def number(text: str) -> float | None:
+    """A cell as a finite number of 0 or more, with either decimal mark, or else None."""
+    with suppress(ValueError):
+        if 0 <= (value := float(text.replace(",", "."))) < math.inf:
+            return value
+    return None
+
+
 def read_sheets(path: Path, is_header: HeaderTest) -> list[Sheet]:
     """The table in a text file, or those in an xlsx workbook. Each starts at such a header."""
     if path.stat().st_size > MAX_BYTES:
@@ -78,7 +88,7 @@ def _in_workbook(data: bytes, is_header: HeaderTest) -> Iterator[Sheet]:
         rows = sheet_rows(data, name, ".")
         for _, header in rows:
             if is_header(_plain(header)):
-                yield Sheet(header, [Line(number, cells) for number, cells in rows])
+                yield Sheet(header, [Line(*row) for row in rows])
 
 
 def _in_text(data: bytes, is_header: HeaderTest) -> Iterator[Sheet]:

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from wavelab._writing import from_spreadsheet_text, spreadsheet_text
 from wavelab.classroom.grading.answers import checksum
-from wavelab.classroom.grading.spreadsheets import Line, Sheet, read_sheets
+from wavelab.classroom.grading.spreadsheets import Line, Sheet, number, read_sheets
 
 COLUMNS = ("key", "question", "student", "max_points", "points", "comment", "part")
 NO_ANSWER = "No answer."  #: the comment beside an automatic zero
@@ -41,8 +41,7 @@ class Row:
     @property
     def value(self) -> float | None:
         """The points, or None if the cell holds anything but a number of 0 or more."""
-        is_number = re.fullmatch(r"[0-9]*[.,]?[0-9]+|[0-9]+[.,]", self.points)
-        return float(self.points.replace(",", ".")) if is_number else None
+        return number(self.points)
 
     @property
     def entered(self) -> bool:
