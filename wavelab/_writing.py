@@ -15,7 +15,8 @@ def write_whole(files: Mapping[Path, bytes], like: Path | None = None) -> None:
 
     Each takes the permissions of ``like``, or else of the file that it replaces.
     """
-    drafts = {path: path.with_name(f".{path.name}.{os.getpid()}.part") for path in files}
+    # A draft whose name began with a dot could stay hidden after the move, on a shared drive.
+    drafts = {path: path.with_name(f"~{path.name}.{os.getpid()}.part") for path in files}
     try:
         for path, draft in drafts.items():
             with draft.open("wb") as file:

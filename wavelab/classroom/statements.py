@@ -18,7 +18,7 @@ from wavelab.classroom.attempts import is_stub
 UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 _TIMING_MAGIC = re.compile(r"\A\s*%%(?:time|capture|prun)\b.*|(?<![^\n])( *)%time +")
 _WRITEFILE = re.compile(r"""\s*%%(?:writefile|file) +(-a +)?["']?(?:\./)?([\w.-]+)["']? *\n""")
-_HARMLESS = ("check", "guide", "display", "print")
+_HARMLESS = ("check", "guide", "display", "print", "show_table")
 
 
 @dataclass(frozen=True)
