@@ -141,3 +141,12 @@ def test_a_copy_that_was_edited_is_not_replaced(handout, capsys):
             grade("--gradebook", export) == 1 and "marks-gradebook.csv" in capsys.readouterr().err
         )
     assert Path("marks-gradebook.csv").read_text("utf-8") == edited
+
+
+def test_a_marker_without_the_export_can_still_finish(handout):
+    hand_in(handout, "Moodle")
+    Path("export.csv").write_text(MOODLE.format(**EMPTY), "utf-8")
+    assert grade("--gradebook", "export.csv") == 0
+    Path("export.csv").unlink()
+    assert "not brought up to date, since export.csv is not there" in mark_ann_in_a_review()
+    assert ",4.5,6," in Path("marks.csv").read_text("utf-8")

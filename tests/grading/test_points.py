@@ -149,8 +149,8 @@ def test_refused_points_are_not_kept_but_the_comment_is(ann):
 
 
 def test_a_reviews_table_that_a_spreadsheet_has_saved_is_left_as_it_is(ann):
-    sitting, own = review(), POINTS.with_stem("points-review")
-    type_in(sitting, "1")
+    type_in(sitting := review(), "1")
+    (own,) = POINTS.parent.glob("points-review*")
     pd.read_csv(own).assign(marker="me").to_csv(own, sep=";", index=False)
     saved = own.read_bytes()
     assert type_in(sitting, "2").points == 2 and own.read_bytes() == saved
@@ -176,6 +176,15 @@ def test_review_says_what_to_do_first(ann, capsys):
     assert main(["review", "other.csv"]) == 1 and "run wavelab grade" in capsys.readouterr().err
     Path("marks.csv").write_text(Path("marks.csv").read_text("utf-8") + "my own row", "utf-8")
     assert main(["review", "marks.csv"]) == 1 and "--force" in capsys.readouterr().err
+
+
+def test_a_review_never_puts_an_old_marking_over_a_newer_one(ann, handout):
+    sitting = review()
+    save(Path("in/bob.ipynb"), handout)
+    assert grade("--written", "elsewhere", "--force") == 0
+    with pytest.raises(ValueError, match="was edited or replaced"):
+        sitting.finish()
+    assert list(marks()) == ["ann", "bob"]
 
 
 def test_a_stored_zero_for_an_empty_part_gives_way_to_later_work(tmp_path, monkeypatch):

@@ -1,9 +1,11 @@
 """Take a marker's entries one at a time, and save each at once in a table of points."""
 
+import time
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 
-from wavelab._writing import write_whole
+from wavelab._writing import is_own_output, write_whole
 from wavelab.classroom.grading import tables
 from wavelab.classroom.grading.outputs import Outputs, record_file
 from wavelab.classroom.grading.points import Entry, Points, row_for
@@ -31,6 +33,7 @@ class Review:
                 f"{written} holds no written answers for {table}. If the set has written parts, "
                 f"run wavelab grade with --out {table} first, and give both commands any --written"
             )
+        self._require_matching_table()
         self.outputs.check(self.record)
         self.points()  # a table that cannot be read is reported now
 
@@ -44,7 +47,18 @@ class Review:
 
     @property
     def outputs(self) -> Outputs:
-        return Outputs.restored(self.table, self.written, self.record, self.force)
+        """A second marker may not have the gradebook, and can do without it."""
+        outputs = Outputs.restored(self.table, self.written, self.record, self.force)
+        has_export = outputs.gradebook and outputs.gradebook.is_file()
+        return outputs if has_export else replace(outputs, gradebook=None)
+
+    def _require_matching_table(self) -> None:
+        receipts = record_file(self.table, self.written).parent
+        if self.table.exists() and not (self.force or is_own_output(self.table, receipts)):
+            raise ValueError(
+                f"{self.table} was edited or replaced after the answers in {self.written} were "
+                "gathered; move it away, or add --force"
+            )
 
     def points(self) -> Points:
         return self.outputs.points(self.record)
@@ -75,8 +89,11 @@ class Review:
             raise ValueError(f"a comment may have {MAX_COMMENT:,} characters")
         if not self._file.is_file() or self._file.read_bytes() != self._saved:
             seen = [*seen, *([self._rows[key].id] if key in self._rows else [])]
-            self._file, self._rows = tables.free_name(self.written, "points-review"), {}
+            # With the time in its name, it cannot replace a table that another marker sends.
+            stem = time.strftime("points-review-%Y-%m-%d-%H%M%S")
+            self._file, self._rows = tables.free_name(self.written, stem), {}
         before = self._rows.get(key)
+        # This sitting's earlier row is overwritten, so the new one takes over what it replaced.
         replaces = sorted({*seen, *before.replaces} - {before.id} if before else {*seen})
         row = row_for(*found[0], points.strip(), comment.strip(), replaces)
         most = found[0][0].points
@@ -89,8 +106,12 @@ class Review:
         self._rows, self._saved = rows, content
         entry = self.points().entries[key]
         fault = f"give a number from 0 to {most}" if refused else entry.fault
-        return Entry(entry.points, entry.comment, entry.rows, fault)
+        return replace(entry, fault=fault)
 
     def finish(self) -> list[str]:
         """Bring the marks, the feedback and any gradebook up to date, and say what was done."""
-        return self.outputs.write(self.record)
+        self._require_matching_table()
+        said = self.outputs.write(self.record)
+        if (export := self.record.settings["gradebook"]) and not self.outputs.gradebook:
+            said.append(f"The gradebook was not brought up to date, since {export} is not there.")
+        return said

@@ -111,9 +111,9 @@ class _Student:
                     b.text[:MAX_SHOWN] for b in answer.blocks if b.kind == "markdown"
                 )
                 version = checksum((answer.version, linked)) if linked else answer.version
-                # Copies with one text can still differ in the outputs that were saved.
-                if version not in found or len(html) > len(found[version].html):
-                    found[version] = Passage(s.file, s.late, html, typed, list(answer.macros))
+                passage = Passage(s.file, s.late, html, typed, list(answer.macros))
+                first = found.setdefault(version, passage)
+                first.html = max(first.html, html, key=len)  # one copy may have its outputs saved
         return found
 
     def show(self, block: Block, notebook: str, linked: list[str]) -> str:

@@ -48,11 +48,11 @@ class Outputs:
 
     def settings(self) -> dict[str, Any]:
         """What `restored` needs. Paths beside the table stay right if all of them are moved."""
-        beside = self.table.resolve().parent
+        home = self.table.resolve().parent
 
         def stored(path: Path) -> str:
             path = path.resolve()
-            return (path.relative_to(beside) if path.is_relative_to(beside) else path).as_posix()
+            return (path.relative_to(home) if path.is_relative_to(home) else path).as_posix()
 
         paths = {"feedback": stored(self.feedback), "gradebook": None}
         if self.gradebook:
@@ -168,9 +168,8 @@ class Outputs:
         done, total = points.progress()
         said = [*points.messages(), f"{total - done} of {total} written answers are pending."]
         if rows := points.new_rows():
-            write_whole(
-                {(new := tables.free_name(self.written, "points")): tables.table_bytes(rows)}
-            )
+            new = tables.free_name(self.written, "points")
+            write_whole({new: tables.table_bytes(rows)})
             said.append(f"Wrote {new}, for those who mark in a spreadsheet.")
         return said
 
