@@ -9,10 +9,13 @@ import sys
 import time
 import urllib.request
 from contextlib import contextmanager
+from io import BytesIO
 from urllib.parse import urlsplit
 
+import numpy as np
 import psutil
 import pytest
+from PIL import Image, ImageColor
 from playwright.sync_api import sync_playwright
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "msedge")
@@ -70,9 +73,10 @@ def serving(
 
 
 @contextmanager
-def watched_page(browser, width=1280, height=720):
+def watched_page(browser, width=1280, height=720, density=1):
     """A page that blocks requests beyond loopback, and fails afterwards if it made any."""
-    page, outside = browser.new_page(viewport={"width": width, "height": height}), []
+    viewport, outside = {"width": width, "height": height}, []
+    page = browser.new_page(viewport=viewport, device_scale_factor=density)
 
     def block(route):
         outside.append(route.request.url)
@@ -134,3 +138,28 @@ def nudge(page, explorer):
         arg=[image.element_handle(), before],
     )
     assert explorer.locator("[role=alert]").count() == 0
+
+
+def seen(element):
+    """What the screen shows where this element is, as an array of red, green and blue."""
+    return np.asarray(Image.open(BytesIO(element.screenshot())).convert("RGB"), dtype=int)
+
+
+def differ(one, other):
+    """Whether two screenshots show different marks, and not only the same ones less sharply."""
+    rows, columns = np.minimum(one.shape[:2], other.shape[:2]) // 8
+    gap = (one[: 8 * rows, : 8 * columns] - other[: 8 * rows, : 8 * columns]).mean(axis=2)
+    return np.sum(abs(gap.reshape(rows, 8, columns, 8).mean(axis=(1, 3))) > 40) > 5
+
+
+def share_of(colour, screenshot):
+    """The share of the pixels that have about this colour."""
+    return np.mean(abs(screenshot - ImageColor.getrgb(colour)).max(axis=2) < 12)
+
+
+def until(page, condition, seconds=60):
+    """Wait for a condition that Playwright cannot wait for."""
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        page.wait_for_timeout(100)

@@ -9,13 +9,14 @@ from urllib.parse import urlsplit
 
 import psutil
 import pytest
-from browsing import nudge, serving, watched_page
+from browsing import differ, nudge, seen, serving, share_of, until, watched_page
 from downloads import require
 from playwright.sync_api import expect
 from wheels import unpacked_wheel
 
 from wavelab.classroom.seminar.screens import Words
 from wavelab.course.talks import TALKS
+from wavelab.plotting import ORACLE
 
 PROSE = """screen => {
     const copy = screen.cloneNode(true);
@@ -25,7 +26,7 @@ PROSE = """screen => {
 # Whatever is clipped, has a scroll bar, or strays out of the window or into the footer.
 CUT_OFF = """screen => {
     const floor = document.querySelector('.wavelab-footer').getBoundingClientRect().top;
-    const content = 'h1, p, img, label, button, [role=status], .widget-readout';
+    const content = 'h1, p, img, label, button, [role=status], .wavelab-readout';
     return [screen, ...screen.querySelectorAll('*')].filter(part => {
         const box = part.getBoundingClientRect(), wide = part.scrollWidth > part.clientWidth + 1;
         const outside = box.left < 0 || box.top < 0 || box.right > innerWidth || box.bottom > floor;
@@ -73,6 +74,9 @@ def check_screen(page, screen):
         shown.locator("img, [role=alert]").wait_for()
         assert shown.locator("[role=alert]").all_inner_texts() == []
         nudge(page, shown.locator(".wavelab-explorer"))
+        title = shown.locator("h1")
+        line = title.evaluate("title => parseFloat(getComputedStyle(title).lineHeight)")
+        assert title.bounding_box()["height"] < 1.5 * line
         assert shown.locator("img").bounding_box()["height"] > 400
         assert shown.locator(".noUi-base").first.bounding_box()["width"] > 90
     assert not re.findall(r"[\\$]|javascript error|model not found", shown.evaluate(PROSE))
@@ -82,7 +86,7 @@ def check_screen(page, screen):
 
 def check_live_search(page):
     """P runs the chains on, and leaving the screen pauses them."""
-    steps = page.locator(".current .widget-readout").inner_text()
+    steps = page.locator(".current .wavelab-readout").inner_text()
     page.keyboard.press("p")
     expect(page.locator(".current [role=status]")).not_to_contain_text(
         f"After {steps} steps", timeout=60_000
@@ -143,11 +147,12 @@ def kernel_of(page):
 
 
 def assert_an_arrow_moves_the_slider(page):
-    readout = page.locator(".current .widget-readout").first
-    before = readout.inner_text()
+    readout = page.locator(".current .wavelab-readout").first
+    before, picture = readout.inner_text(), seen(page.locator(".current img"))
     page.keyboard.press("ArrowRight")
     assert_at(page, TALKS["denoising"], 1)
     expect(readout).not_to_have_text(before, timeout=60_000)
+    until(page, lambda: differ(seen(page.locator(".current img")), picture))
 
 
 def test_tab_goes_to_the_slider_after_a_reload_or_a_click_on_the_picture(browser, demo):
@@ -158,6 +163,45 @@ def test_tab_goes_to_the_slider_after_a_reload_or_a_click_on_the_picture(browser
         page.click(".current img")
         page.keyboard.press("Tab")
         assert_an_arrow_moves_the_slider(page)
+
+
+@pytest.mark.parametrize("moment", ["#loading", ".wavelab-footer", ".wavelab-screen.current"])
+def test_tab_while_the_page_reloads_reaches_the_first_control(browser, demo, moment):
+    with presenting(browser, demo, TALKS["denoising"]) as page:
+        page.keyboard.press("PageDown")
+        page.reload(wait_until="commit")
+        page.wait_for_selector(moment, state="attached")
+        page.wait_for_function("performance.getEntries().some(e => e.name.includes('deck.js'))")
+        page.keyboard.press("Tab")
+        expect(page.locator(".current .noUi-handle").first).to_be_focused(timeout=120_000)
+        assert_an_arrow_moves_the_slider(page)
+
+
+def test_the_arrows_choose_a_talk_from_the_menu(browser, demo):
+    first, second = (talk.title for talk in TALKS.values())
+    with watched_page(browser) as page:
+        page.goto(demo)
+        page.click("h1")  # which takes the focus from the talks
+        for key, title in [
+            ("ArrowDown", first), ("ArrowDown", second), ("ArrowUp", first), ("ArrowLeft", second),
+            ("ArrowRight", first), ("PageDown", second),
+        ]:  # fmt: skip
+            page.keyboard.press(key)
+            chosen = page.get_by_role("link", name=title)
+            expect(chosen).to_have_css("background-color", "rgb(0, 114, 178)")
+        page.keyboard.press("Enter")
+        expect(page.locator(".current h1")).to_have_text(second, timeout=120_000)
+
+
+def test_a_question_to_the_room_hides_its_answer_until_it_is_asked_for(browser, demo):
+    with presenting(browser, demo, TALKS["denoising"]) as page:
+        page.evaluate("location.hash = 12")
+        caption, image = page.locator(".current .wavelab-explorer [role=status]"), ".current img"
+        expect(caption).to_contain_text("Choose by eye", timeout=120_000)
+        assert share_of(ORACLE, seen(page.locator(image))) == 0
+        page.get_by_role("combobox", name="Answer").select_option("shown")
+        expect(caption).to_contain_text("Stein picks", timeout=60_000)
+        until(page, lambda: share_of(ORACLE, seen(page.locator(image))) > 0)
 
 
 def test_tab_waits_for_a_screen_that_is_being_prepared(browser, demo):
@@ -178,19 +222,22 @@ def test_tab_waits_for_a_screen_that_is_being_prepared(browser, demo):
         expect(page.locator(".current .noUi-handle").first).to_be_focused(timeout=120_000)
 
 
-def test_letters_typed_in_a_readout_or_a_list_stay_there(browser, demo):
+def test_a_list_takes_letters_and_a_readout_takes_nothing(browser, demo):
     with presenting(browser, demo, TALKS["denoising"]) as page:
-        body = page.locator("body")
+        body, image = page.locator("body"), page.locator(".current img")
         page.keyboard.press("PageDown")
+        readout = page.locator(".current .wavelab-readout").first
+        number, picture = readout.inner_text(), seen(image)
+        readout.dblclick()
+        page.keyboard.type("7")
+        page.keyboard.press("Enter")
+        assert readout.inner_text() == number != "7" and not differ(seen(image), picture)
+        assert page.locator(".current [contenteditable=true]:visible").count() == 0
+
         choice = page.locator(".current select").first
         choice.press("b")
         assert choice.input_value() == "Blocks"
-        expect(body).to_have_css("opacity", "1")
-
-        readout = page.locator(".current .widget-readout").first
-        readout.select_text()
-        page.keyboard.type("2.33")
-        assert readout.inner_text() == "2.33"
+        until(page, lambda: differ(seen(image), picture))
         expect(body).to_have_css("opacity", "1")
 
         page.locator(".current .noUi-handle").first.focus()  # a slider has no use for letters

@@ -1,5 +1,6 @@
 """The talks without a browser: their screens, and what happens when something is missing."""
 
+import re
 import sys
 from dataclasses import replace
 from itertools import combinations
@@ -15,6 +16,8 @@ from wavelab.classroom.seminar.screens import Experiment, Talk
 from wavelab.cli import main
 from wavelab.course.lesson07 import figures as lesson07
 from wavelab.course.talks import TALKS
+from wavelab.datasets.downloads import FILES
+from wavelab.plotting import VLine
 from wavelab.plotting.drawing import Screen
 
 ECG = Experiment("A <b> & c", r"\(t < 1\)", 7, "ecg_threshold")
@@ -53,9 +56,34 @@ def test_no_label_runs_into_another(screen, monkeypatch):
             boxes[text] = text.get_window_extent(renderer).padded(4, -2)
 
     monkeypatch.setattr(Text, "draw", record)
-    Screen(SIZE, DPI).render(screen.explorer().frame())
+    Screen(SIZE, DPI).render(screen.explorer().frame(answer="shown"))
     assert len(boxes) > 10
     assert not [(a, b) for a, b in combinations(boxes, 2) if boxes[a].overlaps(boxes[b])]
+
+
+def denoising_screen(number):
+    return TALKS["denoising"].screens[number - 1]
+
+
+@pytest.mark.parametrize("number", [12, 17])
+def test_a_screen_that_asks_the_room_opens_without_the_answer(number):
+    screen = denoising_screen(number)
+    hidden, shown = screen.explorer().frame(), screen.explorer().frame(answer="shown")
+    assert hidden.caption == screen.question and not re.search(r"\d", hidden.caption)
+    assert [type(mark) for mark in hidden.panels[-1].marks] == [VLine]
+    assert "SURE" in [mark.label for mark in shown.panels[-1].marks]
+
+
+@pytest.mark.parametrize("number", [13, 15])
+def test_a_screen_that_says_to_raise_m_starts_low(number):
+    M = denoising_screen(number).explorer().controls["M"]
+    assert M.values.index(M.start) <= 1
+
+
+def test_the_race_opens_with_errors_that_can_be_seen():
+    for panel in denoising_screen(14).explorer().frame().panels[:2]:
+        band = panel.marks[-1]
+        assert np.median(band.high - band.low) > np.ptp(panel.ylim) / 10
 
 
 def test_titles_and_formulas_stay_text():
@@ -71,6 +99,7 @@ def test_a_screen_without_its_download_or_its_explorer_says_so(monkeypatch, tmp_
     assert missing
     for notice in missing:
         assert "not in the cache" in notice.value and "wavelab data" in notice.value
+        assert f'<a href="{FILES["biscuits"].url}"' in notice.value
     assert 'role="alert"' in broken.value and "no_such" in broken.value
     assert isinstance(working, View)
 

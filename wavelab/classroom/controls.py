@@ -63,7 +63,7 @@ class Slider(Control):
             play = widgets.Play(widget.index, max=last, interval=100, show_repeat=False)
             widgets.jslink((play, "value"), (widget, "index"))
             parts.append(play)
-        return widgets.HBox(parts)
+        return widgets.HBox(parts, layout={"align_items": "center"})
 
 
 @dataclass(frozen=True)

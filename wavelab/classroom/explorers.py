@@ -20,7 +20,7 @@ from wavelab.plotting.drawing import DPI, SHARP_DPI, WIDTH, Picture, Screen, Siz
 from wavelab.plotting.marks import Frame
 
 FAILED = "Cannot show this."  # how the text of an explorer that has no picture begins
-STILL = "This is a still. To move its sliders, choose Run ▸ Run All Cells in JupyterLab."
+STILL = "This is a still. To move its sliders, run every cell: press ▶▶ in JupyterLab's toolbar."
 REST = 0.4  # seconds without a change, after which a picture is sharpened
 
 
@@ -174,9 +174,9 @@ class View(widgets.VBox):
 
 def _shade(holes: list[Bbox]) -> str:
     """The HTML element that darkens the picture in a dark theme, with a hole at each photograph."""
-    corners = [(0.0, 0.0), (1, 0), (1, 1), (0, 1), (0, 0)]
+    corners = [(-1.0, -1.0), (2, -1), (2, 2), (-1, 2), (-1, -1)]  # well outside, to leave no rim
     for left, bottom, right, top in (hole.extents for hole in holes):
         corners += [(left, bottom), (right, bottom), (right, top), (left, top), (left, bottom)]
-        corners.append((0, 0))
+        corners.append(corners[0])
     outline = ", ".join(f"{x:.2%} {1 - y:.2%}" for x, y in corners)
     return f'<div class="wavelab-shade" style="clip-path: polygon(evenodd, {outline})"></div>'

@@ -17,8 +17,9 @@ from wavelab.classroom.notebooks import stamp, student_copy
 _INCLUDE = re.compile(r"^%experiment +(?:(lesson\d\d)\.)?(\w+) *$", re.M)
 _OPENING = 'from wavelab.classroom import begin\n\nbegin({number}, edition="{edition}")'
 HOW_TO_START = (
-    "> **To start,** choose **Run ▸ Run All Cells** in the menu, each time you open this notebook. "
-    "Until then its pictures are stills, and a cell that you run alone may fail with a `NameError`."
+    "> **To start,** press **⏩** in the toolbar and agree to restart, each time you open this "
+    "notebook. That runs every cell. Until then the pictures are stills, and a cell that you run "
+    "alone may fail with a `NameError`."
 )
 
 

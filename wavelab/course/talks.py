@@ -72,11 +72,12 @@ DENOISING = Talk([
         r"Take \(\hat t = \arg\min_t \widehat{\mathcal R}(t)\) in place of the oracle's "
         r"\(t^* = \arg\min_t \mathcal R(t)\)",
         7, "ecg_threshold", start={"t": 0.2}, panels="AB",
+        question="Which threshold gives the best estimate? Choose by eye.",
     ),
     Experiment(
         "Stein catches the oracle, unless the signal is very sparse",
         r"The hybrid falls back on \(t = \sigma\sqrt{2 \ln M}\) when the data look like pure noise",
-        7, "against_the_oracle",
+        7, "against_the_oracle", start={"M": 64},
     ),
     Experiment(
         "On jumps, no linear smoother keeps up",
@@ -85,10 +86,10 @@ DENOISING = Talk([
         14, "race", start={"N": 256}, fixed={"method": "SureShrink"},
     ),
     Experiment(
-        "Stein's paradox: from three dimensions up, shrinking always wins",
+        "Stein's paradox: shrinking wins from dimension 3 on",
         r"\(\hat c = (1 - (M - 2)\sigma^2 / \|z\|^2)\, z\) has less risk than \(z\), whatever "
         r"\(c\) is",
-        15, "paradox",
+        15, "paradox", start={"M": 1},
     ),
     Experiment(
         "In practice, let SURE choose the wavelet too",
@@ -101,6 +102,7 @@ DENOISING = Talk([
         r"One random probe \(v\) measures the divergence: "
         r"\(\operatorname{div} f \approx v'[f(y + \varepsilon v) - f(y)] / \varepsilon\)",
         18, "photograph", start={"s": 0.5}, fixed={"told": 25},
+        question="Which setting gives the best picture? Choose by eye.",
     ),
     Words(
         "What to take home",

@@ -6,7 +6,7 @@ from importlib import import_module
 from string import ascii_uppercase
 from typing import Any
 
-from wavelab.classroom import Explorer, Frame
+from wavelab.classroom import CURSOR, Choice, Explorer, Frame
 from wavelab.classroom.catalogue import course_package
 
 
@@ -25,6 +25,9 @@ class Experiment:
     ``start`` sets controls, and ``fixed`` sets them and takes them off the screen. ``panels`` is a
     layout of the explorer's panels to show, such as "AAC"; by default all stand in one row.
     ``needs`` names the download that the explorer reads.
+
+    A screen with a ``question`` for the room shows that in place of its caption, and leaves its
+    last panel empty, until the speaker reveals the answer.
     """
 
     title: str
@@ -36,20 +39,31 @@ class Experiment:
     fixed: dict[str, Any] = field(default_factory=dict)
     panels: str = ""
     needs: str = ""
+    question: str = ""
 
     def explorer(self) -> Explorer:
         """The lesson's explorer, cut down for a room."""
         module = import_module(f"{course_package()}.lesson{self.lesson:02d}.figures")
         whole = getattr(module, self.name).starting(**self.start, **self.fixed)
 
-        def frame(**values: Any) -> Frame:
+        def frame(answer: str = "shown", **values: Any) -> Frame:
             full = whole.frame(**values)
             named = dict(zip(ascii_uppercase, full.panels, strict=False))
             layout = self.panels or "".join(named)
-            return replace(full, panels=[named[n] for n in named if n in layout], layout=layout)
+            cut = replace(full, panels=[named[n] for n in named if n in layout], layout=layout)
+            return cut if answer == "shown" else _without_answer(cut, self.question)
 
         controls = {name: c for name, c in whole.controls.items() if name not in self.fixed}
+        if self.question:
+            controls["answer"] = Choice("Answer", ["hidden", "shown"], "hidden")
         return Explorer(frame, controls, whole.alt)
+
+
+def _without_answer(frame: Frame, question: str) -> Frame:
+    """The frame with only the slider's cursor in its last panel, and a question for a caption."""
+    *others, last = frame.panels
+    cursor = [mark for mark in last.marks if mark.colour == CURSOR]
+    return replace(frame, panels=[*others, replace(last, marks=cursor)], caption=question)
 
 
 @dataclass(frozen=True)

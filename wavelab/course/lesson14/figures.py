@@ -61,8 +61,12 @@ _SMOOTHERS = {"kernel": RIVAL, "spline": GROUPS[1], "best filter": ORACLE}
 
 
 def _envelope(values: Array) -> Array:
-    """The least and the greatest value in each of 256 stretches."""
+    """The least and the greatest value in each of 256 stretches, and at the start of the next.
+
+    Without that next value, the envelope of 256 samples would have no thickness.
+    """
     stretches = values.reshape(256, -1)
+    stretches = np.column_stack([stretches, np.roll(stretches[:, 0], -1)])
     return np.array([stretches.min(axis=1), stretches.max(axis=1)])
 
 

@@ -2,13 +2,20 @@
 // Says so when Python has gone.
 
 const root = document.documentElement;
-const screens = () => [...document.querySelectorAll(".wavelab-screen")];
+// The screens arrive one by one, in any order. There are none until all have come.
+function screens() {
+  const places = [...document.querySelectorAll(".wavelab-deck > *")];
+  return places.every((place) => place.matches(".wavelab-screen")) ? places : [];
+}
 function label(id, text) {
   const element = document.getElementById(id);
   if (element.textContent !== text) element.textContent = text; // or a screen reader would repeat it
 }
 let asked = null; // the button of the explorer that Python is preparing
 let tabbed = false; // Tab was pressed, and the screen's first control is not there yet
+
+// A screen's controls also arrive in any order, and a later one must not be taken for the first.
+const FIRST_CONTROL = ".wavelab-controls > :first-child :is(.noUi-handle, select), .wavelab-controls > button:first-child";
 
 // The address holds the screen's number, so a reload keeps the place.
 const within = (index) => Math.max(0, Math.min(index, screens().length - 1));
@@ -21,7 +28,8 @@ function show() {
     ...screen.querySelectorAll(".wavelab-prepare"),
   ]);
   if (!asked?.isConnected) (asked = waiting[0])?.click();
-  const control = tabbed && all[index].querySelector(".wavelab-explorer :is(.noUi-handle, select, button)");
+  if (all[index]?.matches(".wavelab-words")) tabbed = false;
+  const control = tabbed && all[index]?.querySelector(FIRST_CONTROL);
   if (control) {
     tabbed = false;
     control.focus();
@@ -41,7 +49,7 @@ function letGo() {
 // Go to the screen's first control, as soon as it has one.
 function takeHold() {
   tabbed = true;
-  show();
+  if (screens().length) show();
 }
 
 function go(index) {
@@ -59,7 +67,7 @@ const blank = () => root.classList.toggle("blank");
 const play = () => document.querySelector(".current .widget-play button")?.click();
 const fill = () => (document.fullscreenElement ? document.exitFullscreen() : root.requestFullscreen());
 
-// The keys of a clicker work anywhere. Letters belong to a readout or a list that has the focus,
+// The keys of a clicker work anywhere. Letters belong to a list that has the focus,
 // and arrows to any control that has it.
 const anywhere = { PageDown: next, PageUp: previous, F5: fill, Escape: letGo };
 const unlessTyping = { f: fill, p: play, b: blank, ".": blank };
@@ -69,8 +77,9 @@ const outsideControls = {
 };
 
 function actionOf({ key, target, shiftKey }) {
-  const typing = target.isContentEditable || target.matches("select, input, textarea");
+  const typing = target.matches("select");
   const inControls = tabbed || target.closest(".wavelab-explorer");
+  if (!screens().length) return key === "Tab" && takeHold;
   if (key === "Tab") {
     const hasControls = document.querySelector(".current :is(.wavelab-explorer, .wavelab-prepare)");
     return hasControls && !shiftKey && !target.closest(".wavelab-explorer, .wavelab-footer") && takeHold;
@@ -79,7 +88,7 @@ function actionOf({ key, target, shiftKey }) {
 }
 
 function pressed(event) {
-  if (!screens().length || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
   const action = actionOf(event);
   if (!action) return;
   event.preventDefault();
@@ -99,11 +108,16 @@ async function watchKernel() {
   if (reply?.status !== 404) setTimeout(watchKernel, 2000);
 }
 
+function start() {
+  addEventListener("hashchange", show);
+  document.getElementById("next").onclick = next;
+  document.getElementById("previous").onclick = previous;
+  const widgets = document.getElementById("rendered_cells");
+  new MutationObserver(show).observe(widgets, { childList: true, subtree: true });
+  show();
+  watchKernel();
+}
+
 addEventListener("keydown", pressed, { capture: true });
-addEventListener("hashchange", show);
-document.getElementById("next").onclick = next;
-document.getElementById("previous").onclick = previous;
-const widgets = document.getElementById("rendered_cells");
-new MutationObserver(show).observe(widgets, { childList: true, subtree: true });
-show();
-watchKernel();
+if (document.readyState === "loading") addEventListener("DOMContentLoaded", start);
+else start();
