@@ -1,5 +1,8 @@
+import asyncio
 import inspect
 import linecache
+from base64 import b64decode, b64encode
+from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from io import BytesIO
 
@@ -24,6 +27,7 @@ from wavelab.classroom import (
     draw,
     explorer,
 )
+from wavelab.classroom.build import _small
 from wavelab.classroom.explorers import STILL
 from wavelab.plotting import Photo, drawing
 from wavelab.plotting.drawing import Screen
@@ -77,6 +81,48 @@ def test_a_photo_is_grey_upright_and_square_whether_blitted_or_drawn_anew():
         down, across = np.quantile(rows, [0.25, 0.75]), np.quantile(columns, [0.2, 0.5, 0.8])
         seen = picture[np.ix_(down.astype(int), across.astype(int))]
         assert abs(seen - np.array([[0, 51, 102], [153, 204, 102]])[..., None]).max() <= 2
+
+
+def test_sharpening_doubles_the_last_frame_and_disturbs_no_later_one():
+    screen = Screen()
+    screen.render(every_mark(1))
+    quick, sharp = screen.render(every_mark(2)), Image.open(BytesIO(screen.sharpen(200)))
+    halved = np.asarray(sharp.reduce(2), dtype=float)
+    assert abs(halved - pixels(quick)).mean() < 3
+    assert abs(halved - pixels(screen.render(every_mark(1)))).mean() > 6
+    assert screen.render(every_mark(2)) == quick
+
+
+def test_a_view_is_sharpened_once_and_only_after_the_last_of_a_run_of_changes(monkeypatch):
+    monkeypatch.setattr("wavelab.classroom.explorers.REST", 0.01)
+    view, widths = line(), []
+    view.image.observe(lambda change: widths.append(pixels(change.new).shape[1]), "value")
+
+    async def drag():
+        for value in 2, 3, 1:
+            view.inputs["a"].value = value
+        await asyncio.sleep(0.05)
+
+    with ThreadPoolExecutor() as pool:  # Playwright may hold this thread's event loop
+        pool.submit(asyncio.run, drag()).result()
+    assert widths == [960, 960, 960, 1920]
+
+
+def test_a_stored_photograph_keeps_its_greys():
+    ramp = Panel("", "", "", [Photo([np.arange(256)] * 99)], xticks={}, yticks={})
+    picture = draw(Frame([ramp, every_mark(1).panels[0]]), "")
+    png = picture.for_page()
+    whole, stored = (
+        np.asarray(Image.open(BytesIO(data)).convert("RGBA"), dtype=int)
+        for data in (png, b64decode(_small(b64encode(png))))
+    )
+    (box,), (height, width, _) = picture.photo_boxes(), whole.shape
+    line = (
+        round(height * (1 - box.intervaly.mean())),
+        slice(*np.rint(width * box.intervalx).astype(int)),
+    )
+    assert np.unique(whole[line][1:-1, :3]).tolist() == list(range(256))
+    assert abs(stored - whole)[line].max() <= 2 and stored[0, 0, 3] == 0
 
 
 def test_free_limits_hold_still_until_the_data_leave_them():

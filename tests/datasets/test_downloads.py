@@ -187,3 +187,34 @@ def test_checking_and_skipping_never_download(server, capsys):
 def test_an_unknown_name_lists_the_known_ones():
     with pytest.raises(ValueError, match="biscuits, olive_oils, abs_scans"):
         fetch("wheat")
+
+
+@pytest.fixture
+def beside_the_notebook(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return tmp_path / "cookie.rda"
+
+
+def test_a_file_beside_the_notebook_is_used_and_cached(server, beside_the_notebook):
+    beside_the_notebook.write_bytes(BODY)
+    assert fetch("biscuits").read_bytes() == BODY == beside_the_notebook.read_bytes()
+    assert is_cached("biscuits") and not server.requests
+
+
+def test_it_is_used_even_if_the_cache_cannot_be_written(tmp_path, beside_the_notebook):
+    (tmp_path / "cache").write_text("a file, where the folder should be")
+    beside_the_notebook.write_bytes(BODY)
+    assert fetch("biscuits") == beside_the_notebook
+
+
+def test_a_wrong_file_beside_the_notebook_is_named_and_left_alone(no_network, beside_the_notebook):
+    beside_the_notebook.write_text("<html>")
+    with pytest.raises(MissingData, match=r"cookie\.rda in .* is not the published file"):
+        fetch("biscuits")
+    assert beside_the_notebook.read_text() == "<html>" and not is_cached("biscuits")
+
+
+def test_only_a_downloads_address_becomes_a_link():
+    url = downloads.FILES["biscuits"].url
+    html = downloads.linked(f"<b> https://example.org {url}")
+    assert html.startswith(f'&lt;b&gt; https://example.org <a href="{url}"')

@@ -107,7 +107,7 @@ def advice(name: str) -> str:
     wrong = Path(file.name).exists() and not file.is_in(Path.cwd())
     return f"The {file.name} in {Path.cwd()} is not the published file. " * wrong + (
         f"Run `wavelab data` with a network, or fetch {file.url} "
-        f"and save it beside your notebook, or as {cache_folder() / file.name}"
+        f"and save it as {cache_folder() / file.name} or beside your notebook."
     )
 
 
