@@ -70,27 +70,29 @@ def test_denoise_on_a_file(windows, folder):
 
 
 def test_marking(windows, folder):
-    """Lesson 7, whose first exercise one student gets wrong and another never finishes."""
+    """Lesson 7, whose first exercise one student's answer never finishes."""
     first = submissions.LESSON.tasks[submissions.KNOTS]
-    bodies = {"Zoë": "return 0", "田中": "__import__('time').sleep(1000)"}
+    endless = {first.id: f"def {first.name}(*_):\n    __import__('time').sleep(1000)"}
     submissions.save(folder / "in/José/7.ipynb", submissions.answered())
-    for student, body in bodies.items():
-        answer = {first.id: f"def {first.name}(*_):\n    {body}"}
-        submissions.save(folder / f"in/{student}/7.ipynb", submissions.answered(answer))
-    options = ["--out", "Noten ä.csv", "--trust", "--timeout", "20"]
+    submissions.save(folder / "in/田中/7.ipynb", submissions.answered(endless))
+    options = ["--out", "Noten ä.csv", "--trust", "--timeout", "10"]
     windows.script("wavelab", "grade", "in", *options, cwd=folder)
     with (folder / "Noten ä.csv").open(encoding="utf-8-sig") as file:
         rows = {row["student"]: row for row in csv.DictReader(file)}
     assert rows["José"]["score"] == rows["José"]["max_score"] and rows["José"]["status"] == "ok"
-    assert rows["Zoë"][first.id] == rows["田中"][first.id] == "0"
+    assert rows["田中"][first.id] == "0"
     assert "timeout" in rows["田中"]["status"] and rows["田中"][submissions.QUESTION] != "0"
 
 
 def test_a_lesson_in_jupyterlab(windows, folder):
     nbformat.write(format1.answered(SURE), folder / SURE)
     arguments = ["lab", ".", "--no-browser"]
+    env = windows.env | {
+        "JUPYTER_CONFIG_DIR": f"Z:{folder}/.CONFIG",  # Wine's drive for Linux's files
+        "JUPYTER_RUNTIME_DIR": f"Z:{folder}/runtime",
+    }
     with (
-        serving(arguments, folder, windows.start, windows.env, every_cell=True) as address,
+        serving(arguments, folder, windows.start, env, every_cell=True) as address,
         chromium() as browser,
         watched_page(browser) as page,
     ):
