@@ -145,11 +145,11 @@ class Screen:
             artist.axes.draw_artist(artist)
         size = self._canvas.get_width_height()
         pixels = Image.frombuffer("RGBX", size, self._canvas.buffer_rgba(), "raw", "RGBX", 0, 1)
-        return _jpeg(pixels)
+        return _jpeg(pixels, quality=90, subsampling="4:2:0")  # colour at half the resolution
 
     def sharpen(self, dpi: float) -> bytes:
         """The last frame again, drawn whole at a higher resolution."""
-        return _jpeg(self._picture.pixels(dpi).convert("RGB"))
+        return _jpeg(self._picture.pixels(dpi).convert("RGB"), quality=93, subsampling="4:4:4")
 
     def _set_stage(self, frame: Frame, limits: list[Limits]) -> None:
         picture, self._artists = _compose(frame, limits, self.size or _size(frame), self.dpi)
@@ -164,9 +164,9 @@ class Screen:
         self._picture, self.photo_boxes = picture, picture.photo_boxes()
 
 
-def _jpeg(pixels: Image.Image) -> bytes:
+def _jpeg(pixels: Image.Image, **options: Any) -> bytes:
     file = BytesIO()
-    pixels.save(file, "jpeg", quality=88, subsampling=0)
+    pixels.save(file, "jpeg", **options)
     return file.getvalue()
 
 
