@@ -176,3 +176,13 @@ def test_a_widget_saved_by_another_editor_gives_way_to_its_still(ann):
     data = {"image/png": "", WIDGET: {"model_id": "1"}}
     notebook.cells.append(new_code_cell("mine", outputs=[new_output("display_data", data)]))
     assert upgraded(notebook, ann).cells[-1].outputs[0].data == {"image/png": ""}
+
+
+@RELEASES
+def test_the_title_stays_first_and_the_opening_second(ann, release):
+    notebook = outdated(release.answered(SURE))
+    notebook.cells[find(notebook, "# 6. SURE")].source += "\n\nby Ann"
+    notebook.cells.insert(0, new_code_cell("import math"))
+    after = sources(upgraded(notebook, ann))
+    assert after[0].startswith("# 6. SURE") and "begin(6" in after[1] and after[2] == "import math"
+    assert [sum(text in source for source in after) for text in ("begin(6", "by Ann")] == [1, 1]
