@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 import urllib.request
+from base64 import b64decode
 from contextlib import contextmanager
 from io import BytesIO
 from urllib.parse import urlsplit
@@ -127,17 +128,30 @@ def run_lesson(page, address, name):
 
 
 def nudge(page, explorer):
-    """Move an explorer's first slider one step by keyboard, and wait for another picture."""
+    """Move an explorer's first slider one step by keyboard, and see that the picture changes."""
     image, handle = explorer.locator("img"), explorer.locator(".noUi-handle").first
     image.scroll_into_view_if_needed()
-    before = image.get_attribute("src")
+    source, before = _at_rest(page, image)
     at_the_end = handle.get_attribute("aria-valuenow") == handle.get_attribute("aria-valuemax")
     handle.press("ArrowLeft" if at_the_end else "ArrowRight")
-    page.wait_for_function(
-        "([image, before]) => image.src !== before && image.complete && image.naturalWidth > 0",
-        arg=[image.element_handle(), before],
-    )
+    _, after = _at_rest(page, image, other_than=source)
+    assert before.shape != after.shape or np.sum(abs(after - before) > 40) > 10
     assert explorer.locator("[role=alert]").count() == 0
+
+
+def _at_rest(page, image, other_than=None):
+    """Wait until an explorer's picture is sharp. Return its address and its own pixels."""
+    source, png = page.wait_for_function(
+        """([image, old]) => {
+            if (image.src === old || !image.complete || image.naturalWidth < 1920) return null;
+            const size = {width: image.naturalWidth, height: image.naturalHeight};
+            const canvas = Object.assign(document.createElement('canvas'), size);
+            canvas.getContext('2d').drawImage(image, 0, 0);
+            return [image.src, canvas.toDataURL().split(',')[1]];
+        }""",
+        arg=[image.element_handle(), other_than],
+    ).json_value()
+    return source, np.asarray(Image.open(BytesIO(b64decode(png))), dtype=int)
 
 
 def seen(element):
