@@ -6,7 +6,8 @@ from scipy.signal import lfilter
 from scipy.stats import norm
 
 from wavelab.datasets import signal
-from wavelab.shrinkage import blocks, denoise
+from wavelab.shrinkage import denoise
+from wavelab.shrinkage.denoising import segments
 
 N = 1024
 Y = signal("bumps", 300, sd=7) + np.random.default_rng(0).normal(size=300)
@@ -46,7 +47,7 @@ def test_blocks_give_the_band_of_one_piece(monkeypatch):
     sd = np.linspace(1, 3, n)
     result = denoise(signal("bumps", n, 7) + sd * np.random.default_rng(3).normal(size=n), sigma=sd)
     in_blocks = result.interval()[1] - result.signal
-    monkeypatch.setattr(blocks, "LONG", 2**15)
+    monkeypatch.setattr(segments, "LONG", 2**15)
     assert np.median(abs(np.log(in_blocks / (result.interval()[1] - result.signal)))) < 0.1
 
 

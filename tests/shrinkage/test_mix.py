@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from scipy.stats import gmean
 
 from wavelab.datasets import abs_scans, ecg, signal
-from wavelab.shrinkage import blocks, denoise, plain, plain_mix, sure_weights
+from wavelab.shrinkage import denoise, plain_mix, sure_weights
+from wavelab.shrinkage.denoising import plain, segments
 from wavelab.wavelets.undecimated import iudwt, udwt
 
 
@@ -147,7 +148,7 @@ def test_blocks_do_as_well_as_one_piece(sd, noise, monkeypatch):
     assert np.allclose(
         denoise(1e-9 * y + 1e-3, noise=noise).signal, 1e-9 * in_blocks + 1e-3, 0, 1e-12
     )
-    monkeypatch.setattr(blocks, "LONG", 2**15)
+    monkeypatch.setattr(segments, "LONG", 2**15)
     assert np.mean((in_blocks - f) ** 2) < 1.3 * error(y, f, noise=noise)
 
 

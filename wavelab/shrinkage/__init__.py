@@ -1,6 +1,9 @@
 """Shrinkage rules, their risk, thresholds, Monte-Carlo checks, and denoising."""
 
-from wavelab.shrinkage.denoising import METHODS, denoise
+from wavelab.shrinkage.denoising.interface import METHODS, denoise
+from wavelab.shrinkage.denoising.noise import estimate_sigma
+from wavelab.shrinkage.denoising.plain import plain_mix, sure_weights
+from wavelab.shrinkage.denoising.result import Denoised
 from wavelab.shrinkage.montecarlo import (
     NOISES,
     Experiment,
@@ -12,9 +15,6 @@ from wavelab.shrinkage.montecarlo import (
     stein_identity,
     unbiasedness,
 )
-from wavelab.shrinkage.noise import estimate_sigma
-from wavelab.shrinkage.plain import plain_mix, sure_weights
-from wavelab.shrinkage.result import Denoised
 from wavelab.shrinkage.risks import loss, naive_sure, risk, sure
 from wavelab.shrinkage.rules import RULES, Rule, firm, garrote, hard, linear, scad, soft
 from wavelab.shrinkage.thresholds import (

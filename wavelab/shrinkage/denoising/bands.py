@@ -11,9 +11,9 @@ import numpy as np
 from scipy.fft import irfft, rfft
 
 from wavelab._checks import Array
-from wavelab.shrinkage import blocks
-from wavelab.shrinkage.coefficients import Noise, bank
-from wavelab.shrinkage.plain import WAVELETS
+from wavelab.shrinkage.denoising import segments
+from wavelab.shrinkage.denoising.coefficients import Noise, bank
+from wavelab.shrinkage.denoising.plain import WAVELETS
 
 # Both tuned. Shrinkage leaves the estimate's coefficients too small to serve as τ. And averaging
 # over shifts removes some of Haar's variance, unless every coefficient is kept.
@@ -23,17 +23,17 @@ _PRIOR, _HAAR = 3.5, 0.6
 def error_variance(f: Array, noise: Noise, levels: int) -> Array:
     """For estimates f, a row each, of which the finest ``levels`` levels were shrunk."""
     n = f.shape[1]
-    if n <= blocks.LONG:
+    if n <= segments.LONG:
         return _period(f, noise, levels, True)
-    variance, whole = np.empty_like(f), levels <= blocks.LEVELS
-    for block, local, keep, place in blocks.blocks(f, noise, reflect=False):
-        fine = _period(block, local, levels if whole else blocks.COARSE, whole)
+    variance, whole = np.empty_like(f), levels <= segments.LEVELS
+    for block, local, keep, place in segments.blocks(f, noise, reflect=False):
+        fine = _period(block, local, levels if whole else segments.COARSE, whole)
         variance[:, place] = fine[:, keep]
     if not whole:
         coarse = error_variance(
-            blocks.coarse(f), blocks.coarse_noise(noise), levels - blocks.COARSE
+            segments.coarse(f), segments.coarse_noise(noise), levels - segments.COARSE
         )
-        variance += blocks.from_coarse_variance(coarse, n)
+        variance += segments.from_coarse_variance(coarse, n)
     return variance
 
 

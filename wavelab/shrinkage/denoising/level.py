@@ -5,8 +5,8 @@ from scipy.ndimage import correlate1d, maximum_filter1d, median_filter
 from scipy.special import gammaincinv
 
 from wavelab._checks import Array
-from wavelab.shrinkage.ends import extend
-from wavelab.shrinkage.floors import CLEAR, FEWEST, SLACK, TAIL, TINY, Floors, Record
+from wavelab.shrinkage.denoising.ends import extend
+from wavelab.shrinkage.denoising.floors import CLEAR, FEWEST, SLACK, TAIL, TINY, Floors, Record
 from wavelab.wavelets import filters
 
 _RUN = 8  # tuned: samples whose finest details are pooled into one local power

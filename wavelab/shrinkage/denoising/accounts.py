@@ -17,8 +17,8 @@ from typing import NamedTuple
 import numpy as np
 
 from wavelab._checks import Array
-from wavelab.shrinkage.colour import SHORTEST_COLOURED, octaves
-from wavelab.shrinkage.floors import CLEAR, Floor, Floors
+from wavelab.shrinkage.denoising.colour import SHORTEST_COLOURED, octaves
+from wavelab.shrinkage.denoising.floors import CLEAR, Floor, Floors
 
 _EXPONENTS = (1, 1.5, 2, 3, 4)
 _WHITE_SHARES = np.linspace(0, 1, 11)  # of the power at the Nyquist frequency

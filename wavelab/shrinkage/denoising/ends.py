@@ -3,7 +3,7 @@
 import numpy as np
 
 from wavelab._checks import Array
-from wavelab.shrinkage.coefficients import Noise, bank
+from wavelab.shrinkage.denoising.coefficients import Noise, bank
 
 # Tuned: how many large coefficients a reflection must save, with no trend, a line or a parabola.
 _HANDICAPS = np.array([0.75, 1.25, 1.75])

@@ -9,11 +9,11 @@ from numpy.typing import ArrayLike
 from scipy.special import ndtri
 
 from wavelab._checks import Array, real_array
-from wavelab.shrinkage import blocks
-from wavelab.shrinkage.bands import error_variance
-from wavelab.shrinkage.coefficients import Noise
-from wavelab.shrinkage.noise import NEGLIGIBLE, whole_counts
-from wavelab.shrinkage.tables import labelled
+from wavelab.shrinkage.denoising import segments
+from wavelab.shrinkage.denoising.bands import error_variance
+from wavelab.shrinkage.denoising.coefficients import Noise
+from wavelab.shrinkage.denoising.noise import NEGLIGIBLE, whole_counts
+from wavelab.shrinkage.denoising.tables import labelled
 
 
 class Candidate(NamedTuple):
@@ -94,7 +94,7 @@ class Denoised:
         f, sd, sigma = f.reshape(-1, n), sd.reshape(-1, n), np.reshape(self.sigma, (-1, 1))
         by_level = sigma if self.level_sigmas is None else self.level_sigmas.reshape(len(f), -1)
         half = np.empty(f.shape)
-        for rows in blocks.groups(len(f), n):
+        for rows in segments.groups(len(f), n):
             half[rows] = _error_sd(f[rows], sd[rows], sigma[rows], by_level[rows], self.levels)
         # A Wiener filter that is told only a share of the noise leaves 1 − share of it in.
         left = (1 - np.reshape(self.sure_share, (-1, 1))) ** 2

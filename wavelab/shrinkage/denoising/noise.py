@@ -14,11 +14,11 @@ from numpy.typing import ArrayLike
 from scipy.ndimage import grey_opening
 
 from wavelab._checks import Array, signal_array
-from wavelab.shrinkage.accounts import judge
-from wavelab.shrinkage.coefficients import Noise
-from wavelab.shrinkage.colour import octaves, spectrum
-from wavelab.shrinkage.floors import CLEAR, TINY, Floor, Floors, Record, lowest
-from wavelab.shrinkage.level import changing_level, looks_counted
+from wavelab.shrinkage.denoising.accounts import judge
+from wavelab.shrinkage.denoising.coefficients import Noise
+from wavelab.shrinkage.denoising.colour import octaves, spectrum
+from wavelab.shrinkage.denoising.floors import CLEAR, TINY, Floor, Floors, Record, lowest
+from wavelab.shrinkage.denoising.level import changing_level, looks_counted
 from wavelab.wavelets.undecimated import shares
 
 NEGLIGIBLE = 1e-12  # noise this far below the signal is rounding error

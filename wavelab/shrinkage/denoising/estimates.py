@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from wavelab._checks import Array
-from wavelab.shrinkage import blocks
-from wavelab.shrinkage.classical import FIXED, threshold_details, unbiased_risk
-from wavelab.shrinkage.coefficients import Noise
-from wavelab.shrinkage.ends import extend
-from wavelab.shrinkage.mix import mix
-from wavelab.shrinkage.noise import (
+from wavelab.shrinkage.denoising import segments
+from wavelab.shrinkage.denoising.classical import FIXED, threshold_details, unbiased_risk
+from wavelab.shrinkage.denoising.coefficients import Noise
+from wavelab.shrinkage.denoising.ends import extend
+from wavelab.shrinkage.denoising.mix import mix
+from wavelab.shrinkage.denoising.noise import (
     NEGLIGIBLE,
     SHORTEST,
     Findings,
@@ -82,7 +82,7 @@ def estimate(y: Array, given: Array | None, settings: Settings) -> Estimates:
     weights = np.zeros((2, len(settings.wavelets), settings.levels))
     f = x  # each row is overwritten by its estimate
     if is_mix:
-        for group in blocks.groups(rows, n):
+        for group in segments.groups(rows, n):
             these = group if active[group].all() else group.start + np.flatnonzero(active[group])
             if active[group].any():
                 f[these], w, reflected[these, 0] = _mix(

@@ -8,14 +8,14 @@ from numpy.typing import ArrayLike
 
 from wavelab._checks import Array, non_negative, signal_array
 from wavelab._progress import progress_bar
-from wavelab.shrinkage import blocks
-from wavelab.shrinkage.classical import CLASSICAL, FIXED
-from wavelab.shrinkage.colour import SHORTEST_COLOURED
-from wavelab.shrinkage.estimates import Estimates, Settings, estimate
-from wavelab.shrinkage.plain import WAVELETS, thresholds
-from wavelab.shrinkage.result import Candidate, Denoised
+from wavelab.shrinkage.denoising import segments
+from wavelab.shrinkage.denoising.classical import CLASSICAL, FIXED
+from wavelab.shrinkage.denoising.colour import SHORTEST_COLOURED
+from wavelab.shrinkage.denoising.estimates import Estimates, Settings, estimate
+from wavelab.shrinkage.denoising.plain import WAVELETS, thresholds
+from wavelab.shrinkage.denoising.result import Candidate, Denoised
+from wavelab.shrinkage.denoising.tables import labels_of, signal_axis
 from wavelab.shrinkage.rules import Rule, as_rule, soft
-from wavelab.shrinkage.tables import labels_of, signal_axis
 from wavelab.wavelets import level_slices
 
 METHODS = ("mix", *CLASSICAL)
@@ -84,13 +84,13 @@ def denoise(
         depth,
         soft if rule is None else as_rule(rule),
         None if ends is None else _one_of(ends, "ends", ("periodic", "reflect")),
-        data.size > blocks.LONG,
+        data.size > segments.LONG,
     )
     sigmas = None if sigma is None else _sigma_rows(sigma, data.shape, axis, method)
 
     rows, parts = np.moveaxis(data, axis, -1).reshape(-1, n), []
     with progress_bar(len(rows), "signal", progress if data.ndim > 1 else False) as bar:
-        for group in blocks.groups(len(rows), n, 4 * blocks.LONG):
+        for group in segments.groups(len(rows), n, 4 * segments.LONG):
             given = None if sigmas is None else sigmas[group]
             parts.append(estimate(np.ascontiguousarray(rows[group]), given, settings))
             bar.update(len(parts[-1].f))

@@ -6,8 +6,8 @@ Octave 1 is the finest: it runs from half the Nyquist frequency up to it.
 import numpy as np
 
 from wavelab._checks import Array
-from wavelab.shrinkage.coefficients import band_means, bank
-from wavelab.shrinkage.floors import FEWEST, PIECE, PROBES, SLACK, Floor, Floors, lowest
+from wavelab.shrinkage.denoising.coefficients import band_means, bank
+from wavelab.shrinkage.denoising.floors import FEWEST, PIECE, PROBES, SLACK, Floor, Floors, lowest
 
 SHORTEST_COLOURED = 8 * FEWEST  # three octaves can be measured
 

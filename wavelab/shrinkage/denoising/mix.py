@@ -10,10 +10,10 @@ from scipy.fft import irfft, next_fast_len, rfft
 from scipy.ndimage import uniform_filter1d
 
 from wavelab._checks import Array
-from wavelab.shrinkage import blocks
-from wavelab.shrinkage.coefficients import Bank, Noise, bank
-from wavelab.shrinkage.ends import choose_ends, extend, extend_noise
-from wavelab.shrinkage.plain import NEARBY, gain, simplex_minimum, thresholds, vote
+from wavelab.shrinkage.denoising import segments
+from wavelab.shrinkage.denoising.coefficients import Bank, Noise, bank
+from wavelab.shrinkage.denoising.ends import choose_ends, extend, extend_noise
+from wavelab.shrinkage.denoising.plain import NEARBY, gain, simplex_minimum, thresholds, vote
 
 
 def mix(
@@ -21,7 +21,7 @@ def mix(
 ) -> tuple[Array, Array, NDArray[np.bool_]]:
     """The estimates, their weights by threshold, wavelet and depth, and which were reflected."""
     rows, n = y.shape
-    if n > blocks.LONG:
+    if n > segments.LONG:
         return _mix_long(y, noise, wavelets, levels, ends != "periodic", real)
     if ends is None:
         reflect, trend = choose_ends(y, noise, levels, real)
@@ -75,22 +75,22 @@ def _mix_long(
     y: Array, noise: Noise, wavelets: tuple[str, ...], levels: int, reflect: bool, real: type
 ) -> tuple[Array, Array, NDArray[np.bool_]]:
     """Mix the fine levels of one signal block by block, and the coarse ones on a shorter copy."""
-    n, fine = y.shape[1], min(levels, blocks.LEVELS)
-    filters = bank(wavelets, blocks.BLOCK, fine, real)
+    n, fine = y.shape[1], min(levels, segments.LEVELS)
+    filters = bank(wavelets, segments.BLOCK, fine, real)
     H, w = np.empty_like(y), np.zeros((1, 2, len(wavelets), levels))
-    for block, local, keep, place in blocks.blocks(y, noise, reflect):
+    for block, local, keep, place in segments.blocks(y, noise, reflect):
         change, weights = _mix_period(block, local, filters, n)
         H[:, place] = change[:, keep]
         w[..., :fine] += weights * (place.stop - place.start) / n
     f = np.add(H, y, out=H)
     if levels > fine:
         # Denoise the scaling coefficients of y, and put them in the place of f's.
-        c, local = blocks.coarse(y), blocks.coarse_noise(noise)
+        c, local = segments.coarse(y), segments.coarse_noise(noise)
         m = c.shape[1]
         padding = [(0, 0), (0, next_fast_len(m, real=True) - m)]
         if local.variance.shape[1] > 1:
             local = Noise(np.pad(local.variance, padding, "symmetric"), local.colour)
         c = np.pad(c, padding, "symmetric")
-        c = mix(c, local, wavelets, levels - blocks.COARSE, None, real)[0][:, :m]
-        f += blocks.from_coarse(c - blocks.coarse(f), n)
+        c = mix(c, local, wavelets, levels - segments.COARSE, None, real)[0][:, :m]
+        f += segments.from_coarse(c - segments.coarse(f), n)
     return f, w, np.array([reflect])

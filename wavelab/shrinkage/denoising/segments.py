@@ -11,7 +11,7 @@ import pywt
 from numpy.lib.stride_tricks import sliding_window_view
 
 from wavelab._checks import Array
-from wavelab.shrinkage.coefficients import Noise
+from wavelab.shrinkage.denoising.coefficients import Noise
 
 LONG = 2**14  # a longer signal is cut into blocks
 BLOCK, MARGIN, LEVELS, COARSE = 2**12, 2**7, 6, 4
