@@ -12,6 +12,7 @@ from wavelab.wavelets.approximation import (
 )
 from wavelab.wavelets.banks import daubechies, filters, highpass
 from wavelab.wavelets.functions import Cascade, atom, cascade, gaussian_derivative, moments
+from wavelab.wavelets.multiresolution import mra
 from wavelab.wavelets.transform import (
     dwt,
     dwt_covariance,
@@ -27,5 +28,5 @@ __all__ = [
     "Cascade", "approximation_errors", "atom", "best_terms", "cascade", "daubechies", "decay_slope",
     "dwt", "dwt_covariance", "dwt_matrix", "expand", "filters", "fourier", "gaussian_derivative",
     "highpass", "idwt", "inverse_fourier", "iudwt", "level_slices", "max_levels", "moments",
-    "parents", "project", "rearrangement", "udwt",
+    "mra", "parents", "project", "rearrangement", "udwt",
 ]  # fmt: skip

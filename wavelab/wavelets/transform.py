@@ -71,10 +71,34 @@ def dwt(y: ArrayLike, wavelet: str = "db4", levels: int | None = None) -> Array:
 
 
 def idwt(d: ArrayLike, wavelet: str = "db4", levels: int | None = None) -> Array:
-    """Invert `dwt`: y = W′d. Give the same wavelet and levels.
+    """Invert `dwt`: y = W′d.
 
-    >>> idwt(dwt([1, 2, 3, 4, 5])).round(9)
-    array([1., 2., 3., 4., 5.])
+    Parameters
+    ----------
+    d : array_like
+        Coefficients along the last axis, ordered as `dwt` returns them.
+    wavelet : str
+        The wavelet that `dwt` was given.
+    levels : int, optional
+        The depth that `dwt` was given.
+
+    Returns
+    -------
+    ndarray
+        The signal, in the shape of ``d``.
+
+    Warnings
+    --------
+    The array ``d`` does not record its wavelet or its depth. If either differs from the one given
+    to `dwt`, the result is a wrong signal, and no error is raised.
+
+    Examples
+    --------
+    >>> d = dwt([1, 3, 5, 7], "haar", levels=1)
+    >>> idwt(d, "haar", levels=1).round(9)
+    array([1., 3., 5., 7.])
+    >>> idwt(d, "haar").round(2)  # wrong: the default depth is 2 here
+    array([ 4.66,  6.66, -3.83, -1.83])
     """
     d = np.require(signal_array(d, "d"), requirements="W")
     scaling, *details = level_slices(d.shape[-1], wavelet, levels)
