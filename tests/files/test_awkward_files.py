@@ -91,17 +91,13 @@ def test_every_name_offered_is_accepted(content, first):
 
 
 @pytest.mark.parametrize(
-    "old, new, message",
-    [
-        (b"00:40:00,21.09", b"00:40:00,", "uneven spacing at row 8"),
-        (b"00:00:00,20.03", b"00:00:00,", "row 2, column 'Temp' is empty"),
-        (b"10:30:00,18.89", b"10:30:00,", "row 66, column 'Temp' is empty"),
-    ],
+    "row, sample", [(b"00:40:00,21.09", 4), (b"00:00:00,20.03", 0), (b"10:30:00,18.89", 63)]
 )
-def test_events_do_not_hide_a_missing_sample(old, new, message):
-    content = (INPUTS / "logger_event_rows.csv").read_bytes().replace(old, new)
-    with pytest.raises(ValueError, match=message):
-        read_signal(io.BytesIO(content), "Temp")
+def test_events_do_not_hide_a_missing_sample(row, sample):
+    content = (INPUTS / "logger_event_rows.csv").read_bytes().replace(row, row[:9])
+    signal = read_signal(io.BytesIO(content), "Temp")
+    assert signal.axis.tolist() == [600 * i for i in range(64)]
+    assert np.flatnonzero(np.isnan(signal.values)).tolist() == [sample]
 
 
 def test_na_is_a_class_and_sd_a_specimen_unless_the_numbers_say_otherwise():
@@ -186,5 +182,5 @@ def test_a_data_frame_of_signals(index):
 
 @pytest.mark.parametrize("row", [0, 9, 29])
 def test_a_data_frame_loses_no_row(row):
-    with pytest.raises(ValueError, match=f"row {row}, column '0' holds 'NaN'"):
-        read_signal(pd.Series(Y).mask(np.arange(30) == row))
+    series = pd.Series(Y).mask(np.arange(30) == row)
+    np.testing.assert_array_equal(read_signal(series).values, series)

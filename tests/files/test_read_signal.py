@@ -168,7 +168,7 @@ def test_uneven_axes_are_refused_unless_the_check_is_off(axis, header):
 
 
 @pytest.mark.parametrize("row", [0, 1, 20, 39])
-@pytest.mark.parametrize("cell", ["", "NaN", "n/a", "overload", "1e999", "1,5", "=A1"])
+@pytest.mark.parametrize("cell", ["#DIV/0!", "inf", "overload", "1e999", "1,5", "=A1"])
 def test_a_bad_cell_is_named_by_its_row_in_the_file(row, cell):
     lines = BODY.splitlines()
     lines[row] = f"{T[row]},{cell}"
@@ -183,8 +183,8 @@ def test_a_bad_cell_is_named_by_its_row_in_the_file(row, cell):
         ("time,volts\n", "no numbers"),
         ("t,a,b\n0,1.5,2\n1,0.5,3\n2,1.5,1\n", "choose the column.*'a', 'b'"),
         ("t,y\n0,\n1,\n2,\n", "choose the column"),
-        ("y\n1.5\n2.5\n\n0.5\n1.5\n", "row 4 is empty"),
-        ("y\nn/a\n2.5\n0.5\n1.5\n", "row 2"),
+        ("y\n\n1.5\n2.5\n0.5\n1.5\n", "row 2 is empty"),
+        ("y\n\n1.5\n\n2.5\n\n\n0.5\n\n1.5\n", "row 6 is empty"),
         ("3,5\n7,25\n4,75\n", "two numbers, or one"),
         ("t,y\n0,1,5\n1,2,25\n2,3,5\n", "2 names but the rows have 3"),
         ("t\ty\n0\t987\n1\t1,023\n2\t1,101\n", "row 3.*decimals or thousands"),

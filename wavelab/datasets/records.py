@@ -86,15 +86,45 @@ class Spectra:
 
 @dataclass(frozen=True, eq=False)
 class Signal:
-    """A column of a file, in the file's order, with the axis that stood beside it."""
+    """A column of a file, in the file's order, with the axis that stood beside it.
+
+    Attributes
+    ----------
+    name, axis_name : str
+        The names of the two columns.
+    values : ndarray
+        The samples, with NaN for a missing one.
+    axis : ndarray
+        Their positions: seconds from the first for dates and times, and 0, 1, 2, … if the file has
+        no axis.
+    times : pandas.Index or None
+        The dates or times themselves, if the axis holds such.
+    even : bool
+        Whether the positions are evenly spaced.
+    """
 
     name: str
     values: Array = field(repr=False)
     axis_name: str
-    axis: Array = field(repr=False)  #: seconds for dates and times; 0, 1, 2, … if there is none
+    axis: Array = field(repr=False)
+    times: "pd.Index | None" = field(default=None, repr=False)
+    even: bool = True
+
+    def to_pandas(self) -> "pd.Series":
+        """The values, indexed by the file's own axis. A plot of `denoise`'s result then uses it."""
+        import pandas as pd
+
+        index = pd.Index(self.axis, name=self.axis_name) if self.times is None else self.times
+        return pd.Series(self.values, index, name=self.name)
 
     def __repr__(self) -> str:
-        return f"Signal {self.name!r}: {len(self.values):,} samples along {self.axis_name!r}"
+        along = self.axis_name if self.times is None else self.times.name
+        parts = [f"Signal {self.name!r}: {len(self.values):,} samples along {along!r}"]
+        if missing := np.isnan(self.values).sum():
+            parts.append(f"{missing:,} missing")
+        if not self.even:
+            parts.append(f"unevenly spaced at {len(np.unique(self.axis)):,} distinct positions")
+        return ", ".join(parts)
 
 
 @dataclass(frozen=True, eq=False)

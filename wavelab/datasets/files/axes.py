@@ -2,13 +2,16 @@
 
 import re
 import warnings
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from wavelab._checks import Array
 from wavelab._spacing import uneven_steps
 from wavelab.datasets.files.cells import CLOCK, Cells, Test, mostly, spelt
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 UNCHECKED = "turn the check of spacing off"
 
@@ -27,6 +30,7 @@ hints_at_an_axis = _begins(
     rf"{_SPECTRAL}|{_TEMPORAL}|t|x|s|ms|sec|seconds?|minutes?|hours?|days?|depth|distance|position"
     r"|freq|frequency|hz|energy|ppm|m/z|angle|2[ -]?theta|channel|pixel"
 )
+_has_zone = spelt(r".*(?:z|utc|gmt|:[\d.,]+ ?[-+]\d\d:?(?:\d\d)?)")
 
 
 def runs_one_way(x: Array) -> bool:
@@ -36,15 +40,13 @@ def runs_one_way(x: Array) -> bool:
     return bool(max(rises, falls) > max(1, len(steps) / 2) and min(rises, falls) <= 1 + len(x) / 50)
 
 
-def seconds(cells: Cells) -> Array:
-    """Moments as seconds, NaN for a misfit. Of two readings of 01/02/2024, the more even wins."""
-    import pandas as pd
+def moments(cells: Cells) -> tuple["pd.Index", bool]:
+    """The cells as dates or durations, NaT for a misfit; and whether day and month are in doubt.
 
-    def since(read: Any) -> Array:
-        x = (read - read.min()).dt.total_seconds().to_numpy()
-        if re.match(r"\d+:", cells[0]) and np.nanmax(x, initial=0) < 86_400:  # past midnight
-            return x + 86_400 * np.cumsum(np.diff(x, prepend=x[0]) < -43_200)
-        return x
+    Of two readings of 01/02/2024, one in order wins, and then the more even. They are in doubt if
+    the order does not decide and neither is even.
+    """
+    import pandas as pd
 
     texts = pd.Series(cells.tolist(), dtype=object)
     if mostly(spelt(CLOCK), cells):  # 10:30 is h:mm, but 10:30.5 is m:ss
@@ -52,14 +54,33 @@ def seconds(cells: Cells) -> Array:
         texts = texts.where(texts.str.fullmatch(CLOCK), "")
         for short, full in spellings.items():
             texts = texts.str.replace(short, full, regex=True)
-        return since(pd.to_timedelta(texts, errors="coerce"))
-    readings: dict[tuple[int, int], Array] = {}  # by their faults
+        return _past_midnight(pd.Index(pd.to_timedelta(texts, errors="coerce")), cells), False
+    readings = []  # each with its faults
     # One format for the whole column is quick; "mixed" reads each cell by itself.
     for form, dayfirst in [("ISO8601", 0), (None, 1), (None, 0), ("mixed", 1), ("mixed", 0)]:
         with warnings.catch_warnings(action="ignore", category=UserWarning):
-            x = since(pd.to_datetime(texts, "coerce", bool(dayfirst), utc=True, format=form))
-        unread = int(np.isnan(x).sum())
-        readings.setdefault((unread, unread or len(uneven_steps(x))), x)
-        if (0, 0) in readings or (form == "ISO8601" and not unread):
+            read = pd.Index(pd.to_datetime(texts, "coerce", bool(dayfirst), utc=True, format=form))
+        read = _past_midnight(read if _has_zone(cells[0]) else read.tz_localize(None), cells)
+        unread = int(read.isna().sum())
+        unsorted = not (read.is_monotonic_increasing or read.is_monotonic_decreasing)
+        readings.append(((unread, unsorted, unread or len(uneven_steps(seconds(read)))), read))
+        faults, best = min(readings, key=lambda reading: reading[0])
+        if not any(faults) or not (faults[0] or dayfirst):
             break
-    return readings[min(readings)]
+    rivals = [read for others, read in readings if others[:2] == faults[:2]]
+    return best, any(faults) and not all(map(best.equals, rivals))
+
+
+def seconds(times: "pd.Index") -> Array:
+    """Dates or durations as seconds from the earliest."""
+    return (times - times.min()).total_seconds().to_numpy()
+
+
+def _past_midnight(times: "pd.Index", cells: Cells) -> "pd.Index":
+    """Times of day that run on in order gain a day at each midnight."""
+    x = seconds(times)
+    if not re.match(r"\d+:", cells[0]) or np.nanmax(x, initial=0) >= 86_400:
+        return times
+    days = np.cumsum(np.diff(x, prepend=x[0]) < -43_200)
+    shuffled = np.mean(np.diff(x + 86_400 * days) < 0) > 1 / 50
+    return times if shuffled else times + days.astype("timedelta64[D]")

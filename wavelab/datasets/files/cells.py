@@ -30,6 +30,7 @@ _NUMBER = {".": spelt(_number(".", ",")), ",": spelt(_number(",", "."))}
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 CLOCK = r"-?(?:\d+ days?,? \+?)?\d+(?::\d\d){1,2}(?:[.,]\d+)?|-?\d+ days"
 _MISSING = r'|""|[-–—?.]+|[-+]?(?:nan|inf|infinity)|n/?a|nat|null|none|#\S+|=.+'
+_BLANKS = ("", '""', "nan", "-nan", "na", "n/a", "#n/a", "null", "none", "--", *"?.-–—")
 _FAILED = r"#?(?:(?:over|under) ?(?:load|flow|range)?|ov[fl]|ol|err|error|fail|failed|timeout)"
 
 is_number = spelt(f"{_number('.', ',')}|{_number(',', '.')}")
@@ -59,6 +60,14 @@ def is_value(cell: str) -> bool:
 
 def is_name(cell: str) -> bool:
     return bool(cell) and not is_value(cell) and not is_failure(cell)
+
+
+def blanks(cells: Cells) -> np.ndarray:
+    """Which cells say that there is no value. An error, an overload or an infinity says more."""
+    found = np.strings.str_len(cells) <= max(map(len, _BLANKS))
+    found &= ~np.strings.isdigit(cells)  # usual, and much quicker
+    found[found] = np.isin(np.strings.lower(cells[found]), np.array(_BLANKS, "T"))
+    return found
 
 
 def sample(cells: Cells) -> Cells:

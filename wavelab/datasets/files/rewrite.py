@@ -12,7 +12,7 @@ import numpy as np
 from wavelab._checks import Array
 from wavelab._writing import spreadsheet_text
 from wavelab.datasets.files.cells import is_number
-from wavelab.datasets.files.signal import Column
+from wavelab.datasets.files.column import Column
 from wavelab.datasets.files.table import Table
 from wavelab.datasets.files.text import SPACED, Text
 from wavelab.datasets.files.workbook import workbook
@@ -24,6 +24,7 @@ def copier(table: Table, columns: Sequence[Column], suffix: str) -> Callable[[Ar
     It keeps only what it needs, so that a long table is not held while the values are computed.
     """
     rows, marks = columns[0].rows, {c.position: table.mark(c.cells, c.place) for c in columns}
+    table = table.with_rows(rows)  # in a single column, a missing sample is an empty row
     if suffix == ".xlsx" and table.rows[-1] > 2**20:
         raise ValueError(f"an xlsx sheet holds at most {2**20:,} rows; write a CSV file")
     if suffix == ".xlsx":
@@ -49,6 +50,10 @@ def _spliced(text: Text, rows: np.ndarray, marks: dict[int, str], values: Array)
     for number, record, _ in text.records():
         if done < len(rows) and rows[done] == number:
             spans = [match.span() for match in field.finditer(record)]
+            if absent := max(0, max(marks) + 1 - len(spans)):  # a row may stop at a missing sample
+                end = len(record.rstrip("\r\n"))
+                record = record[:end] + separator * absent + record[end:]
+                spans += [(end + len(separator) * (i + 1),) * 2 for i in range(absent)]
             for j, k in from_the_right:
                 new = repr(values.item(done, k)).replace(".", marks[j])
                 new = f'"{new}"' if separator == marks[j] else new

@@ -5,7 +5,7 @@ import os
 import re
 import zipfile
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
@@ -39,6 +39,7 @@ class Table:
     decimal: str | None  #: as the user stated it
     text: Text | None = None
     sheet: tuple[bytes, str] | None = None  #: a workbook, and the name of the sheet
+    remarks: np.ndarray = field(default_factory=lambda: np.empty(0, int))  #: the rows set aside
 
     @property
     def separator(self) -> str | None:
@@ -61,6 +62,19 @@ class Table:
 
     def row(self, i: int) -> str:
         return f"row {self.rows[i]}" if self.rows[i] >= 0 else "the header"
+
+    def with_rows(self, rows: np.ndarray) -> "Table":
+        """The table with an empty row for each of these rows of the file that it lacks."""
+        new = rows[~np.isin(rows, self.rows)]
+        if not len(new):
+            return self
+        at = np.searchsorted(self.rows, new)
+        return replace(
+            self,
+            cells=np.insert(self.cells, at, "", axis=0),
+            rows=np.insert(self.rows, at, new),
+            lengths=np.insert(self.lengths, at, self.width),
+        )
 
     def require_whole(self, rows: np.ndarray, width: int) -> None:
         """Refuse a row with a cell too many or too few: its values may have slipped sideways."""
@@ -197,7 +211,8 @@ def _without_remarks(table: Table) -> Table:
             break
         keep[i] = False
     if not keep.all():
-        table = replace(table, cells=cells[keep], rows=table.rows[keep], lengths=lengths[keep])
+        rows, remarks = table.rows[keep], table.rows[~keep]
+        table = replace(table, cells=cells[keep], rows=rows, lengths=lengths[keep], remarks=remarks)
     if not any(is_number(text) for row in table.cells[::-1] for text in row):
         raise ValueError("the file holds no numbers")
     i = int(np.argmax(table.lengths[:HEAD] == table.width)) - 1
