@@ -83,7 +83,7 @@ def test_a_changing_level_is_followed(name):
     f, sd = LEVELS[name]
     y = f + sd * normal(3, 2048)
     result = denoise(y)
-    assert result.noise == "white, with a level that changes"
+    assert result.noise == "heteroscedastic"
     assert left(result, f) < 0.1
     assert np.median(abs(np.log(result.noise_sd / sd))) < 0.1
     assert result.sigma == pytest.approx(np.sqrt(np.mean(result.noise_sd**2, axis=1)))
@@ -105,7 +105,7 @@ def test_filtered_noise_is_found(f, cutoff):
 def test_noise_may_be_filtered_and_changing_at_once():
     sd = np.where(X < 0.2, 1, 4)
     result = denoise(HEAVISINE + sd * lfilter([0.75**0.5], [1, -0.5], normal(2048)))
-    assert result.noise == "coloured, with a level that changes"
+    assert result.noise == "coloured and heteroscedastic"
     assert np.median(abs(np.log(result.noise_sd / sd))) < 0.15
     assert left(result, HEAVISINE) < 0.25
 
@@ -116,7 +116,7 @@ def test_a_spectrum_of_counts(n):
     lines = sum(h * np.exp(-(((x - c) / 0.001) ** 2)) for c, h in [(0.1, 900), (0.4, 60), (0.7, 9)])
     f = (x > 0.01) * 200 * np.exp(-9 * x) + lines
     result = denoise(np.random.default_rng(6).poisson(f))
-    assert result.noise.startswith("counts")
+    assert result.noise.startswith("Poisson")
     assert left(result, f) < 0.25
     assert result.signal.min() == result.interval()[0].min() == 0
     assert np.allclose(result.noise_sd**2, result.signal)
@@ -125,13 +125,13 @@ def test_a_spectrum_of_counts(n):
 def test_whole_numbers_are_not_always_counts():
     for sd in (1, 10, 30):  # at 10, the variance is the mean on average, but does not follow it
         assert denoise(np.round(130 + 7 * HEAVISINE + sd * normal(2048)).clip(0)).noise == (
-            "white and steady"
+            "white"
         )
 
 
 @pytest.mark.parametrize("name", SIGNALS)
 def test_white_noise_is_not_taken_for_another_kind(name):
-    assert denoise(SIGNALS[name] + normal(8, 1024)).noise == "white and steady"
+    assert denoise(SIGNALS[name] + normal(8, 1024)).noise == "white"
 
 
 @pytest.mark.parametrize("n", [256, 2048])
@@ -176,13 +176,13 @@ def test_the_band_allows_for_noise_that_was_left_in():
 def test_a_burst_of_a_tone_is_not_a_burst_of_noise():
     f = 30 * np.sin(2.5 * t) * (abs(t - 600) < 150)
     result = denoise(f + normal(4, 1024))
-    assert result.noise == "white and steady"
+    assert result.noise == "white"
     assert left(result, f) < 0.5
 
 
 def test_a_short_burst_is_kept_with_a_note():
     result = denoise(HEAVISINE + np.where(abs(np.arange(2048) - 700) < 48, 8, 1) * normal(4, 2048))
-    assert result.noise == "white and steady"
+    assert result.noise == "white"
     assert "cannot be told apart" in str(result)
 
 

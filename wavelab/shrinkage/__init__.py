@@ -1,7 +1,7 @@
 """Shrinkage rules, their risk, thresholds, Monte-Carlo checks, and denoising."""
 
-from wavelab.shrinkage.denoising.interface import METHODS, denoise
-from wavelab.shrinkage.denoising.noise import estimate_sigma
+from wavelab.shrinkage.denoising.interface import METHODS, NOISE_MODELS, denoise
+from wavelab.shrinkage.denoising.noise.estimation import estimate_sigma
 from wavelab.shrinkage.denoising.plain import plain_mix, sure_weights
 from wavelab.shrinkage.denoising.result import Denoised
 from wavelab.shrinkage.montecarlo import (
@@ -26,7 +26,7 @@ from wavelab.shrinkage.thresholds import (
 )
 
 __all__ = [
-    "METHODS", "NOISES", "RULES", "Denoised", "Experiment", "Rate", "Rule", "averaging",
+    "METHODS", "NOISES", "NOISE_MODELS", "RULES", "Denoised", "Experiment", "Rate", "Rule", "averaging",
     "convergence_rate", "denoise", "draw_noise", "estimate_sigma", "firm", "garrote", "hard",
     "hybrid_threshold", "linear", "loss", "minimax_threshold", "naive_sure", "oracle_threshold",
     "plain_mix", "risk", "scad", "soft", "stein_against_oracle", "stein_identity",

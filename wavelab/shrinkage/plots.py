@@ -1,8 +1,5 @@
 """The picture of a `Denoised` result."""
 
-from dataclasses import replace
-from typing import Any
-
 import numpy as np
 
 from wavelab._checks import Array
@@ -25,7 +22,7 @@ _LAGS, _MOST_POINTS = 30, 20_000
 
 def plot_denoised(result: Denoised, index: int | tuple[int, ...] | str | None = None) -> Picture:
     """The data, the estimate and its band, above the residuals and their autocorrelation."""
-    one = _pick(result, index)
+    one = result.pick(index)
     y, f, sd = one.data, one.signal, one.noise_sd
     x, shown = _thinned(f)
     signal = [
@@ -63,28 +60,6 @@ def autocorrelation_panel(r: Array) -> Panel:
         Stems(lags, correlation, width=3),
     ]
     return Panel("Their autocorrelation", "lag", "correlation", marks, ylim=(-1, 1))
-
-
-def _pick(result: Denoised, index: Any) -> Denoised:
-    """One signal of a batch, by its position or by its name in a table."""
-    batch = np.shape(result.sigma)
-    if isinstance(index, str):
-        names = list(result.labels.get("index" if result.axis else "columns", []))
-        if index not in names:
-            raise ValueError(f"no signal is named {index!r}; the names are {names}")
-        index = names.index(index)
-    row = (0,) * len(batch) if index is None else tuple(np.atleast_1d(index))
-    if len(row) != len(batch) or not all(-n <= i < n for i, n in zip(row, batch, strict=True)):
-        raise ValueError(f"index={index} picks no signal from data of shape {result.signal.shape}")
-    y, f, sd = (
-        np.moveaxis(a, result.axis, -1)[row] for a in (result.data, result.signal, result.noise_sd)
-    )
-    each = {
-        name: np.asarray(value)[row]
-        for name in ("sigma", "sure_share", "level_sigmas")
-        if (value := getattr(result, name)) is not None
-    }
-    return replace(result, data=y, signal=f, noise_sd=sd, axis=0, **each)
 
 
 def _thinned(y: Array) -> tuple[np.ndarray, Array]:

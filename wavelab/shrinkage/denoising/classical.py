@@ -3,6 +3,8 @@
 import numpy as np
 
 from wavelab._checks import Array
+from wavelab.shrinkage.block_thresholding import BLOCK_LAMBDA, block_james_stein, block_length
+from wavelab.shrinkage.empirical_bayes import ebayes_threshold, ebayes_weight, posterior_median
 from wavelab.shrinkage.risks import sure
 from wavelab.shrinkage.rules import Rule
 from wavelab.shrinkage.thresholds import (
@@ -14,25 +16,36 @@ from wavelab.shrinkage.thresholds import (
 from wavelab.wavelets import dwt, idwt, level_slices
 
 FIXED = {"universal": universal_threshold, "minimax": minimax_threshold}  # these ignore the data
-CLASSICAL = ("sureshrink", "stein", *FIXED)
+CLASSICAL = ("sureshrink", "stein", *FIXED, "ebayes", "blockjs")
 
 
 def threshold_details(
-    y: Array, sigma: Array, method: str, rule: Rule, wavelet: str, levels: int
+    y: Array, n: int, sigma: Array, method: str, rule: Rule, wavelet: str, levels: int
 ) -> tuple[Array, Array]:
-    """The estimate, and the threshold of each level. ``sigma`` is per level, coarse to fine."""
+    """The estimate of y, and the threshold of each level.
+
+    y is one period of a record of n samples. ``sigma`` is per level, from coarse to fine.
+    """
     z = dwt(y, wavelet, levels)
     details = level_slices(len(y), wavelet, levels)[1:]
+    t = np.empty(levels)
     if method in FIXED:
         t = FIXED[method](len(y), sigma)
     elif method == "stein":  # one multiple of σ for all levels
-        x = np.concatenate([z[j] / s for j, s in zip(details, sigma, strict=True)])
+        x = np.concatenate([z[level] / s for level, s in zip(details, sigma, strict=True)])
         t = sigma * stein_threshold(x, 1)
-    else:
-        t = np.array([hybrid_threshold(z[j], s) for j, s in zip(details, sigma, strict=True)])
-    # f̂ = W′ĉ, where ĉ = z + H(z, t_j) on level j, and ĉ = z on the scaling coefficients
-    for j, t_j in zip(details, t, strict=True):
-        z[j] = rule(z[j], t_j)
+
+    # f̂ = W′ĉ, where ĉ is z shrunk on each level of details, and z on the scaling coefficients
+    for j, (level, s) in enumerate(zip(details, sigma, strict=True)):
+        if method == "ebayes":
+            w = ebayes_weight(z[level], s)
+            z[level], t[j] = posterior_median(z[level], w, s), ebayes_threshold(w, s)
+        elif method == "blockjs":  # here t bounds the root mean square of a block
+            z[level], t[j] = block_james_stein(z[level], block_length(n), s), s * BLOCK_LAMBDA**0.5
+        else:
+            if method == "sureshrink":
+                t[j] = hybrid_threshold(z[level], s)
+            z[level] = rule(z[level], t[j])
     return idwt(z, wavelet, levels), t
 
 

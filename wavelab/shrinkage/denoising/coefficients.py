@@ -1,6 +1,6 @@
 """The model of the noise, and the variance that it gives to each undecimated coefficient.
 
-The noise is a steady process with spectrum S(ω) and variance 1, multiplied by √v(i) at sample i.
+The noise is a stationary process with spectrum S(ω) and variance 1, times √v(i) at sample i.
 If v changes slowly, or S is flat, the coefficient of a wavelet ψ has the variance
 
     (mean of S, weighted by |ψ̂|²) × Σ ψ(i)² v(i).
@@ -25,8 +25,8 @@ from wavelab.wavelets.undecimated import responses, shares
 class Noise:
     """The variance v of each sample, and the mean of the spectrum S over each octave.
 
-    Steady noise needs one column of ``variance``. ``colour`` runs from fine to coarse, and its last
-    column serves all coarser octaves too, so white noise needs one column of ones.
+    Homoscedastic noise needs one column of ``variance``. ``colour`` runs from fine to coarse, and
+    its last column serves all coarser octaves too, so white noise needs one column of ones.
     """
 
     variance: Array
@@ -36,12 +36,16 @@ class Noise:
         return Noise(self.variance[rows], self.colour[rows])
 
 
+def spectrum_of(colour: Array, n: int) -> Array:
+    """The spectrum S at each frequency of a real Fourier transform of n samples."""
+    octave = np.log2(n / np.maximum(np.arange(n // 2 + 1), 0.5)).astype(int) - 1
+    return colour[:, np.minimum(octave, colour.shape[1] - 1)]
+
+
 def band_means(colour: Array, power: Array, n: int) -> Array:
     """The mean of the spectrum through each filter, given the filters' squared responses."""
-    octave = np.log2(n / np.maximum(np.arange(n // 2 + 1), 0.5)).astype(int) - 1
-    spectrum = colour[:, np.minimum(octave, colour.shape[1] - 1)]
     power = power + 1e-30  # a band may be empty
-    return np.tensordot(spectrum, power / power.sum(axis=-1, keepdims=True), (1, -1))
+    return np.tensordot(spectrum_of(colour, n), power / power.sum(axis=-1, keepdims=True), (1, -1))
 
 
 @dataclass(frozen=True)
@@ -59,7 +63,7 @@ class Bank:
         return irfft(rfft(y.astype(self.share.dtype))[:, None, None] * self.analysis, self.n)
 
     def variances(self, noise: Noise) -> Array:
-        """The variance of each coefficient. Under steady noise, one stands for all places."""
+        """The variance of each coefficient. If v is constant, one stands for all places."""
         v = noise.variance.astype(self.share.dtype)[:, None, None]
         least = 1e-6 * v.min(axis=-1, keepdims=True)  # for a filter that wraps and cancels itself
         if v.shape[-1] == 1:

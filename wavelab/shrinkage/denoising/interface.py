@@ -9,24 +9,39 @@ from numpy.typing import ArrayLike
 from wavelab._checks import Array, non_negative, signal_array
 from wavelab._progress import progress_bar
 from wavelab.shrinkage.denoising import segments
+from wavelab.shrinkage.denoising.batches import join
 from wavelab.shrinkage.denoising.classical import CLASSICAL, FIXED
-from wavelab.shrinkage.denoising.colour import SHORTEST_COLOURED
-from wavelab.shrinkage.denoising.estimates import Estimates, Settings, estimate
+from wavelab.shrinkage.denoising.estimates import Estimates, estimate
+from wavelab.shrinkage.denoising.methods import Settings
+from wavelab.shrinkage.denoising.noise.variances import MIN_LENGTH
+from wavelab.shrinkage.denoising.notes import noise_names, notes
 from wavelab.shrinkage.denoising.plain import WAVELETS, thresholds
+from wavelab.shrinkage.denoising.positions import Positions, checked_positions
 from wavelab.shrinkage.denoising.result import Candidate, Denoised
 from wavelab.shrinkage.denoising.tables import labels_of, signal_axis
 from wavelab.shrinkage.rules import Rule, as_rule, soft
 from wavelab.wavelets import level_slices
 
 METHODS = ("mix", *CLASSICAL)
+# For each value of `noise`: the models that it insists on, and those that the mix may add.
+_MODELS: dict[str, tuple[set[str], set[str]]] = {
+    "auto": (set(), {"poisson", "heteroscedastic", "coloured"}),
+    "white": (set(), set()),
+    "heteroscedastic": ({"heteroscedastic"}, {"coloured"}),
+    "poisson": ({"poisson"}, set()),
+    "coloured": ({"coloured"}, {"heteroscedastic"}),
+}
+NOISE_MODELS = tuple(_MODELS)
 
 
 def denoise(
     y: ArrayLike,
     method: str = "mix",
     *,
+    x: ArrayLike | None = None,
     sigma: ArrayLike | None = None,
     noise: str = "auto",
+    robust: bool = False,
     axis: int | None = None,
     wavelet: str | None = None,
     levels: int | None = None,
@@ -36,113 +51,204 @@ def denoise(
 ) -> Denoised:
     """Estimate f from y = f + noise. With no options, the data make every choice.
 
-    Args:
-        y: Evenly spaced samples, of any length. Each signal of a batch is treated on its own.
-        method: "mix" is translation-invariant, and lets SURE weigh wavelets, depths and
-            thresholds. The classical methods shrink one orthogonal transform: "sureshrink" with a
-            hybrid threshold per level, "stein" with one that minimises SURE over all levels,
-            "universal" and "minimax" with one that depends only on the length.
-        sigma: The standard deviation of independent noise: a number, one per signal or, for the
-            mix, one per sample. Estimated if not given.
-        noise: "auto" finds whether the noise is white, coloured, changing in level, or that of
-            counts; a classical method takes it to be white. "white" insists on white and steady
-            noise. "coloured" insists on a σ for each level, from at least 128 samples.
-        axis: The direction in which the signals run: by default the last, but down the columns of
-            a DataFrame that has named channels or is indexed by time.
-        wavelet: An orthogonal wavelet. By default the mix uses four, and the others sym8.
-        levels: How many levels to shrink; for the mix, the most that it may choose.
-        rule: The shrinkage rule for "universal" and "minimax"; soft by default.
-        ends: "periodic" or "reflect". By default the mix chooses, and the others are periodic.
-        progress: Whether to show a progress bar. By default a batch does after five seconds.
+    Parameters
+    ----------
+    y : array_like
+        The samples, of any length. NaN is a missing sample, which is filled in. Each signal of a
+        batch is treated on its own.
+    method : str
+        "mix" is translation-invariant, and lets SURE weigh wavelets, depths and thresholds. The
+        classical methods shrink one orthogonal transform: "universal" (VisuShrink) and "minimax"
+        [1]_, "sureshrink" and "stein" [2]_, "ebayes" [3]_ and "blockjs" [4]_.
+    x : array_like, optional
+        The position of each sample, as numbers or times. They may be uneven, tied or unsorted.
+        By default the samples are evenly spaced.
+    sigma : array_like, optional
+        The standard deviation of independent noise: a number, one per signal or, for the mix, one
+        per sample. By default it is estimated.
+    noise : {"auto", "white", "heteroscedastic", "poisson", "coloured"}
+        The model of the noise. With "auto" the mix chooses, and a classical method takes "white".
+        "heteroscedastic" and "coloured" need 128 samples. "heteroscedastic" and "poisson" need
+        the mix.
+    robust : bool
+        Whether to find isolated outliers, and treat them as missing.
+    axis : int, optional
+        The direction in which the signals run: by default the last, but down the columns of a
+        DataFrame that has named channels or is indexed by time.
+    wavelet : str, optional
+        An orthogonal wavelet. By default the mix uses four, and the others "sym8".
+    levels : int, optional
+        How many levels to shrink; for the mix, the most that it may choose.
+    rule : Rule or str, optional
+        The shrinkage rule for "universal" and "minimax". By default it is soft thresholding.
+    ends : {"periodic", "reflect"}, optional
+        The boundary handling. By default the mix chooses, and the others are periodic.
+    progress : bool, optional
+        Whether to show a progress bar. By default a batch shows one after five seconds.
 
+    Returns
+    -------
+    Denoised
+        The estimate as ``signal``, in the shape and order of y, and the choices that led to it.
+
+    References
+    ----------
+    .. [1] Donoho and Johnstone (1994), Ideal spatial adaptation by wavelet shrinkage. Biometrika.
+    .. [2] Donoho and Johnstone (1995), Adapting to unknown smoothness via wavelet shrinkage. JASA.
+    .. [3] Johnstone and Silverman (2005), Empirical Bayes selection of wavelet thresholds.
+       Annals of Statistics.
+    .. [4] Cai (1999), Adaptive wavelet estimation: a block thresholding and oracle inequality
+       approach. Annals of Statistics.
+
+    Examples
+    --------
     >>> f = np.repeat([0.0, 8.0, 3.0], 300)
     >>> result = denoise(f + np.random.default_rng(0).normal(size=900))
     >>> print(result.sigma.round(1), np.mean((result.signal - f) ** 2) < 0.05)
     1.0 True
     """
-    data = signal_array(y, "y").copy()
-    axis = signal_axis(y, data.shape, axis)
+    if np.ndim(method) > 0:
+        raise ValueError(
+            "the second argument is the method, but it holds an array. For samples y at the "
+            "positions x, call denoise(y, x=x)"
+        )
+    data = _samples(y)
+    axis = signal_axis(y, data.shape, axis, check_steps=x is None)
     n = data.shape[axis]
     method = _one_of(method, "method", METHODS)
-    noise = _one_of(noise, "noise", ("auto", "white", "coloured", "colored"))
-    noise = noise.replace("colored", "coloured")
-    if noise == "coloured" and sigma is not None:
-        raise ValueError("sigma describes white noise; leave it out with noise='coloured'")
-    if noise == "coloured" and n < SHORTEST_COLOURED:
-        raise ValueError(
-            f"noise='coloured' needs at least {SHORTEST_COLOURED} samples, but y has {n}"
-        )
+    given_x = None if x is None else checked_positions(x, n)
+    positions = Positions.of(given_x)
+    rows = np.moveaxis(data, axis, -1).reshape(-1, n)[:, positions.order]
+    observed = np.sum(~np.isnan(rows), axis=1)
+    if not observed.all():
+        which = f"signal {observed.argmin()} of y" if data.ndim > 1 else "y"
+        raise ValueError(f"every sample of {which} is missing (NaN)")
+
+    if robust not in (True, False):
+        raise ValueError(f"robust must be True or False, not {robust!r}")
     if rule is not None and method not in FIXED:
         raise ValueError(f"{method!r} has its own rule; give a rule to 'universal' or 'minimax'")
     depth = len(level_slices(n, "sym8" if wavelet is None else wavelet, levels)) - 1
     if method == "mix" and levels is None:
         depth = max(1, n.bit_length() - 2)
+    asked, allowed = _MODELS[_noise_model(noise, method, sigma, rows, observed.min())]
     settings = Settings(
-        method,
-        "white" if noise == "auto" and method != "mix" else noise,
-        (wavelet,) if wavelet else WAVELETS if method == "mix" else ("sym8",),
-        depth,
-        soft if rule is None else as_rule(rule),
-        None if ends is None else _one_of(ends, "ends", ("periodic", "reflect")),
-        data.size > segments.LONG,
+        method=method,
+        asked=frozenset(asked),
+        allowed=frozenset(allowed if method == "mix" else ()),
+        robust=bool(robust),
+        wavelets=(wavelet,) if wavelet else WAVELETS if method == "mix" else ("sym8",),
+        levels=depth,
+        rule=soft if rule is None else as_rule(rule),
+        ends=None if ends is None else _one_of(ends, "ends", ("periodic", "reflect")),
+        many=data.size > segments.LONG,
     )
     sigmas = None if sigma is None else _sigma_rows(sigma, data.shape, axis, method)
+    if sigmas is not None and sigmas.shape[1] > 1:
+        sigmas = sigmas[:, positions.order]
 
-    rows, parts = np.moveaxis(data, axis, -1).reshape(-1, n), []
+    parts = []
     with progress_bar(len(rows), "signal", progress if data.ndim > 1 else False) as bar:
         for group in segments.groups(len(rows), n, 4 * segments.LONG):
             given = None if sigmas is None else sigmas[group]
-            parts.append(estimate(np.ascontiguousarray(rows[group]), given, settings))
-            bar.update(len(parts[-1].f))
+            parts.append(
+                estimate(np.ascontiguousarray(rows[group]), positions.uneven, given, settings)
+            )
+            bar.update(len(parts[-1].sd))
+    found = join(parts)
+    remarks = notes(found, observed, sigma is None, settings)
+    return _result(found, data, axis, given_x, positions, settings, remarks, labels_of(y))
 
-    return _gather(parts, data, axis, settings, labels_of(y))
 
-
-def _gather(
-    parts: list[Estimates], data: Array, axis: int, settings: Settings, labels: dict[str, Any]
+def _result(
+    found: Estimates,
+    data: Array,
+    axis: int,
+    x: np.ndarray | None,
+    positions: Positions,
+    settings: Settings,
+    remarks: Counter[str],
+    labels: dict[str, Any],
 ) -> Denoised:
-    """One result, in the shape of the data, from the estimates for runs of signals."""
+    """The estimates of the sorted rows, put back in the shape and the order of the data."""
     *batch, n = shape = np.moveaxis(data, axis, -1).shape
-    count = data.size // n
+    shrunk, colour = found.shrunk, found.fit.colour
 
-    def joined(name: str) -> Array:
-        arrays = [getattr(part, name) for part in parts]
-        width = max(array.shape[1] for array in arrays)
-        wide = [np.broadcast_to(array, (len(array), width)) for array in arrays]
-        return (np.concatenate(wide) if len(wide) > 1 else arrays[0]).reshape(*batch, width)
+    def per_signal(values: Array) -> Any:
+        return values.reshape((*batch, *values.shape[1:]))[()]
 
-    def along_axis(name: str) -> Array:
-        array = joined(name)
-        array = array if array.shape == shape else np.broadcast_to(array, shape)
-        return np.moveaxis(array, -1, axis)
+    def per_sample(values: np.ndarray) -> Array:
+        values = per_signal(positions.restore(values))
+        values = values if values.shape == shape else np.broadcast_to(values, shape)
+        return np.moveaxis(values, -1, axis)
 
-    def tally(name: str) -> tuple[str, ...]:
-        counts = Counter(text for part in parts for text in getattr(part, name))
+    def tally(counts: Counter[str]) -> tuple[str, ...]:
         return tuple(
-            f"{k} of {count} signals: {text}" if batch else text for text, k in counts.items()
+            f"{k} of {len(shrunk.f)} signals: {text}" if batch else text
+            for text, k in counts.items()
         )
 
-    sigma, colour, risk = joined("sigma"), joined("colour"), joined("risk")[..., 0]
-    kinds, reflected = {kind for part in parts for kind in part.kinds}, joined("reflected")
-    weights = sum(part.weights for part in parts) / count
+    def places(mask: np.ndarray) -> np.ndarray:
+        return np.argwhere(mask) if batch else np.flatnonzero(mask)
+
+    sigma = np.hypot.reduce(found.sd, axis=1) / np.sqrt(found.sd.shape[1])
+    level_sigmas = sigma[:, None] * np.sqrt(colour[:, ::-1])
+    names, is_mix = Counter(noise_names(found.fit)), settings.method == "mix"
+    wavelet_share = (1 - shrunk.spline_weight)[:, None, None, None]
+    reflected = shrunk.reflected
     return Denoised(
         data=data,
-        signal=along_axis("f"),
-        sigma=sigma[..., 0][()],
-        noise_sd=along_axis("sd"),
-        noise=kinds.pop() if len(kinds) == 1 else "; ".join(tally("kinds")),
-        sure_share=joined("sure")[..., 0][()],
+        signal=per_sample(shrunk.f),
+        sigma=per_signal(sigma),
+        noise_sd=per_sample(found.sd),
+        noise=next(iter(names)) if len(names) == 1 else "; ".join(tally(names)),
         method=settings.method,
         ends="reflect" if reflected.all() else "mixed" if reflected.any() else "periodic",
         axis=axis,
         levels=settings.levels,
-        weights=_by_candidate(weights, settings.wavelets, n),
-        thresholds=None if settings.method == "mix" else joined("thresholds"),
-        level_sigmas=sigma * np.sqrt(colour[..., ::-1]) if np.any(colour != 1) else None,
-        risk=None if np.isnan(risk).any() else risk[()],
-        notes=tally("notes"),
+        x=x,
+        missing=places(np.isnan(data)),
+        outliers=places(per_sample(found.outliers & settings.robust)),
+        wavelet=None if is_mix else settings.wavelets[0],
+        weights=_by_candidate(np.mean(wavelet_share * shrunk.weights, 0), settings.wavelets, n),
+        spline_weight=float(shrunk.spline_weight.mean()),
+        thresholds=None if is_mix else per_signal(shrunk.thresholds),
+        level_sigmas=per_signal(level_sigmas) if np.any(colour != 1) else None,
+        risk=None if np.isnan(shrunk.risk).any() else per_signal(shrunk.risk),
+        notes=tally(remarks),
         labels=labels,
     )
+
+
+def _samples(y: Any) -> Array:
+    """A copy of y as floats, with NaN for each missing or masked sample."""
+    if np.ma.isMaskedArray(y) and y.dtype.kind in "biuf":
+        y = y.astype(float).filled(np.nan)
+    values = np.asarray(y)
+    if labels_of(y) and values.dtype == object:  # pandas has its own marks for a missing value
+        values = np.where(y.isna(), np.nan, values)
+    missing = values != values
+    data = signal_array(np.where(missing, 0, values) if np.any(missing) else values, "y").copy()
+    data[missing] = np.nan
+    return data
+
+
+def _noise_model(noise: str, method: str, sigma: Any, rows: Array, observed: int) -> str:
+    """The name of the model that was asked for, if the other options and the data allow it."""
+    noise = _one_of("coloured" if str(noise).lower() == "colored" else noise, "noise", NOISE_MODELS)
+    if noise in ("auto", "white"):
+        return noise
+    if sigma is not None:
+        raise ValueError(f"sigma states what the noise is; leave it out with noise={noise!r}")
+    if noise != "coloured" and method != "mix":
+        raise ValueError(f"{method!r} uses one sigma per level; only the mix takes noise={noise!r}")
+    if noise == "poisson" and np.nanmin(rows) < 0:
+        raise ValueError(f"noise='poisson' needs counts, but y holds {np.nanmin(rows):g}")
+    if noise != "poisson" and observed < MIN_LENGTH:
+        raise ValueError(
+            f"noise={noise!r} needs at least {MIN_LENGTH} samples, but y has {observed}"
+        )
+    return noise
 
 
 def _one_of(value: str, name: str, allowed: tuple[str, ...]) -> str:

@@ -20,6 +20,7 @@ from wavelab._checks import Array, positive, real_array
 from wavelab.wavelets.undecimated import iudwt, shares, udwt
 
 WAVELETS = ("haar", "db2", "sym5", "sym14")  # from the best at jumps to the best at oscillations
+LOW_THRESHOLD = 3.5  # in standard deviations
 NEARBY = 33  # the samples over which a wavelet's sparsity is judged
 
 
@@ -74,7 +75,7 @@ def coefficient_variances(v: Array, wavelet: str, levels: int) -> Array:
 
 def thresholds(n: int) -> tuple[float, float]:
     """In deviations: one for busy signals, and one that none of n noise terms is likely to pass."""
-    return 3.5, round(max(4.0, 1.35 * float(np.sqrt(2 * np.log(n)))), 1)
+    return LOW_THRESHOLD, round(max(4.0, 1.35 * float(np.sqrt(2 * np.log(n)))), 1)
 
 
 def gain(p: Array, variance: Array) -> Array:

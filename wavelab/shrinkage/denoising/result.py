@@ -1,7 +1,7 @@
 """What `denoise` returns."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,11 +9,13 @@ from numpy.typing import ArrayLike
 from scipy.special import ndtri
 
 from wavelab._checks import Array, real_array
-from wavelab.shrinkage.denoising import segments
-from wavelab.shrinkage.denoising.bands import error_variance
-from wavelab.shrinkage.denoising.coefficients import Noise
-from wavelab.shrinkage.denoising.noise import NEGLIGIBLE, whole_counts
+from wavelab.shrinkage.denoising.bands import error_sd
+from wavelab.shrinkage.denoising.levels import Level, levels_of
+from wavelab.shrinkage.denoising.noise.poisson import are_counts
+from wavelab.shrinkage.denoising.positions import Positions
 from wavelab.shrinkage.denoising.tables import labelled
+
+Index = int | tuple[int, ...] | str | None
 
 
 class Candidate(NamedTuple):
@@ -33,27 +35,52 @@ class Denoised:
 
     For a batch, the numbers have one entry per signal, and ``weights`` is their average.
 
-    Attributes:
-        data: A copy of the input.
-        signal: The estimate, in the shape and units of the input.
-        sigma: The standard deviation of the noise, as given or as estimated. If it changes along
-            the record, this is its root mean square.
-        noise_sd: The standard deviation of the noise in each sample, in the shape of the input.
-        noise: The kind of noise, in words.
-        sure_share: The share of its variance that is surely noise. The mix removes only that.
-        method: The method's name.
-        ends: "periodic" or "reflect"; "mixed" for a batch that used both.
-        axis: The direction in which the signals run.
-        levels: How many levels were shrunk; for the mix, the most that it could choose.
-        weights: For the mix, the weight that SURE gave to each (wavelet, levels, t) that it used.
-            What is left of 1 went to the data as they are.
-        thresholds: For a classical method, the threshold of each level, from coarse to fine.
-        level_sigmas: For coloured noise, σ at each of the finest levels, from coarse to fine.
-        risk: An unbiased estimate of the mean squared error per sample, or None. It needs a σ
-            that you gave, a universal or minimax threshold, a rule without jumps and periodic
-            ends. SURE is too low wherever it has also chosen the estimate.
-        notes: Any doubts, as sentences.
-        labels: What `to_pandas` needs of a pandas input: its index, and its name or columns.
+    Attributes
+    ----------
+    data : ndarray
+        A copy of the input, with its missing samples and outliers.
+    signal : ndarray
+        The estimate at every sample, in the shape, order and units of the input.
+    sigma : float or ndarray
+        The standard deviation of the noise, as given or as estimated. If it changes along the
+        record, this is its root mean square.
+    noise_sd : ndarray
+        The standard deviation of the noise in each sample, in the shape of the input.
+    noise : str
+        The model of the noise: "white", "heteroscedastic", "Poisson", "coloured", "coloured and
+        heteroscedastic" or "none".
+    method : str
+        The method's name.
+    ends : str
+        The boundary handling: "periodic" or "reflect"; "mixed" for a batch that used both.
+    axis : int
+        The direction in which the signals run.
+    levels : int
+        How many levels were shrunk; for the mix, the most that it could choose.
+    x : ndarray or None
+        The positions, if they were given.
+    missing, outliers : ndarray of int
+        The indices of the samples that were NaN, and of those that ``robust=True`` removed. For a
+        batch, each row is an index into ``data``.
+    wavelet : str or None
+        The wavelet of a classical method.
+    weights : dict
+        For the mix, the weight that SURE gave to each (wavelet, levels, t) that it used.
+    spline_weight : float
+        For the mix at uneven positions, the weight of a penalised spline. What these weights
+        leave of 1 went to the data as they are.
+    thresholds : ndarray or None
+        For a classical method, the threshold of each level, from coarse to fine.
+    level_sigmas : ndarray or None
+        For coloured noise, σ at each of the finest levels, from coarse to fine.
+    risk : float, ndarray or None
+        An unbiased estimate of the mean squared error per sample. It needs a complete, evenly
+        spaced record, a σ that you gave, a universal or minimax threshold, a rule without jumps
+        and periodic ends. SURE is too low wherever it has also chosen the estimate.
+    notes : tuple of str
+        Any doubts, as sentences.
+    labels : dict
+        What `to_pandas` needs of a pandas input: its index, and its name or columns.
     """
 
     data: Array
@@ -61,12 +88,16 @@ class Denoised:
     sigma: float | Array
     noise_sd: Array
     noise: str
-    sure_share: float | Array
     method: str
     ends: str
     axis: int
     levels: int
+    x: np.ndarray | None = None
+    missing: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
+    outliers: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
+    wavelet: str | None = None
     weights: Weights = field(default_factory=dict)
+    spline_weight: float = 0.0
     thresholds: Array | None = None
     level_sigmas: Array | None = None
     risk: float | Array | None = None
@@ -78,60 +109,205 @@ class Denoised:
         """What was removed: the data less the estimate."""
         return self.data - self.signal
 
+    @property
+    def removed(self) -> float | Array:
+        """The mean square of the residuals as a share of the data's variance, for each signal."""
+        y, f = self._rows(self.data), self._rows(self.signal)
+        unit = np.nanmax(abs(y - f[:, :1]), axis=1, keepdims=True) + np.finfo(float).tiny
+        variance = np.nanvar((y - f[:, :1]) / unit, axis=1) + np.finfo(float).eps
+        share = np.nanmean(np.square((y - f) / unit), axis=1) / variance
+        return share.reshape(np.shape(self.sigma))[()]
+
+    @property
+    def unchanged(self) -> bool:
+        """Whether no sample moved by more than 1% of the median step between samples."""
+        order = Positions.of(self.x).order
+        y, f = self._rows(self.data)[:, order], self._rows(self.signal)[:, order]
+        steps = abs(np.diff(np.where(np.isnan(y), f, y), prepend=f[:, :1]))
+        return not np.any(abs(y - f) > 0.01 * np.median(steps, axis=1, keepdims=True))
+
     def interval(self, level: float = 0.9) -> tuple[Array, Array]:
-        """The lower and upper edges of a pointwise band around the mix's estimate.
+        """Compute a pointwise band around the mix's estimate.
 
         On average along the record, about ``level`` of the true values lie inside. That is no
-        promise for any one place: the band misses more often at a jump or a narrow peak, and
-        knows nothing of a feature that the noise hid.
+        promise for any one place: the band misses more often at a jump or a narrow peak. It
+        widens over a gap.
+
+        Parameters
+        ----------
+        level : float
+            The coverage, between 0 and 1.
+
+        Returns
+        -------
+        lower, upper : ndarray
+            The edges of the band, in the shape of the data.
         """
         if not 0 < real_array(level, "level", ndim=0) < 1:
             raise ValueError(f"level must lie between 0 and 1, as 0.9 does, not {level}")
         if self.method != "mix":
             raise ValueError(f"only the mix has error bars: they would miss {self.method}'s bias")
-        f, sd = (np.moveaxis(a, self.axis, -1) for a in (self.signal, self.noise_sd))
-        shape, n = f.shape, f.shape[-1]
-        f, sd, sigma = f.reshape(-1, n), sd.reshape(-1, n), np.reshape(self.sigma, (-1, 1))
-        by_level = sigma if self.level_sigmas is None else self.level_sigmas.reshape(len(f), -1)
-        half = np.empty(f.shape)
-        for rows in segments.groups(len(f), n):
-            half[rows] = _error_sd(f[rows], sd[rows], sigma[rows], by_level[rows], self.levels)
-        # A Wiener filter that is told only a share of the noise leaves 1 − share of it in.
-        left = (1 - np.reshape(self.sure_share, (-1, 1))) ** 2
-        half = np.hypot(np.sqrt(1 - left) * half, np.sqrt(left) * sd)
+        positions = Positions.of(self.x)
+        y, f, sd = (
+            self._rows(values)[:, positions.order]
+            for values in (self._used_data(), self.signal, self.noise_sd)
+        )
+        half = error_sd(y, f, sd, self._colour(), positions.uneven, self.levels)
         half *= ndtri((1 + level) / 2)
-        lower, counts = f - half, whole_counts(np.moveaxis(self.data, self.axis, -1).reshape(-1, n))
-        np.maximum(lower, 0, out=lower, where=counts[:, None])
-        edges = lower, np.add(f, half, out=half)
-        lower, upper = (np.moveaxis(edge.reshape(shape), -1, self.axis) for edge in edges)
+        lower = f - half
+        np.maximum(lower, 0, out=lower, where=are_counts(y)[:, None])
+        shape = np.moveaxis(self.signal, self.axis, -1).shape
+        lower, upper = (
+            np.moveaxis(positions.restore(edge).reshape(shape), -1, self.axis)
+            for edge in (lower, np.add(f, half, out=half))
+        )
         return lower, upper
 
-    def to_pandas(self, values: ArrayLike | None = None) -> Any:
-        """The estimate as a Series or DataFrame, with the labels of the input if it had any.
+    def pick(self, index: Index = None) -> "Denoised":
+        """Take one signal out of a batch.
 
-        Give ``values`` to label something else of that shape, such as an edge of the band.
+        Parameters
+        ----------
+        index : int, tuple of int or str, optional
+            The signal's position, or its name in a table. By default it is the first.
+
+        Returns
+        -------
+        Denoised
+            That signal's arrays and numbers. The words and the weights remain the batch's.
+        """
+        batch = np.shape(self.sigma)
+        if isinstance(index, str):
+            names = list(self.labels.get("index" if self.axis else "columns", []))
+            if index not in names:
+                raise ValueError(f"no signal is named {index!r}; the names are {names}")
+            index = names.index(index)
+        row = (0,) * len(batch) if index is None else tuple(np.atleast_1d(index))
+        if len(row) != len(batch) or not all(-n <= i < n for i, n in zip(row, batch, strict=True)):
+            raise ValueError(f"index={index} picks no signal from data of shape {self.data.shape}")
+        if not batch:
+            return self
+
+        def samples(values: Array) -> Array:
+            return np.moveaxis(values, self.axis, -1)[row]
+
+        def entry(values: Any) -> Any:
+            return None if values is None else values[row]
+
+        labels = {}
+        if self.labels:
+            axes = self.labels["index"], self.labels["columns"]
+            labels = {"index": axes[self.axis], "name": axes[1 - self.axis][row[0]]}
+        data = samples(self.data)
+        return replace(
+            self,
+            data=data,
+            signal=samples(self.signal),
+            sigma=entry(self.sigma),
+            noise_sd=samples(self.noise_sd),
+            axis=0,
+            missing=np.flatnonzero(np.isnan(data)),
+            outliers=np.flatnonzero(np.isnan(samples(self._used_data())) & ~np.isnan(data)),
+            thresholds=entry(self.thresholds),
+            level_sigmas=entry(self.level_sigmas),
+            risk=entry(self.risk),
+            labels=labels,
+        )
+
+    def coefficients(self, index: Index = None) -> list[Level]:
+        """Compute the detail coefficients of the data and of the estimate, with the thresholds.
+
+        The mix has many transforms. It is shown in the orthogonal transform of its heaviest
+        wavelet, with its mean threshold.
+
+        Parameters
+        ----------
+        index : int, tuple of int or str, optional
+            The signal of a batch, as for `pick`.
+
+        Returns
+        -------
+        list of Level
+            The levels that were shrunk, from coarse to fine.
+        """
+        one, order = self.pick(index), Positions.of(self.x).order
+        y = one._used_data()
+        y, f = np.where(np.isnan(y), one.signal, y)[order], one.signal[order]
+        if one.thresholds is not None:
+            return levels_of(y, f, str(one.wavelet), one.thresholds, np.ones(len(y)))
+        shares, _, t = _summary(self.weights)
+        depth = max((candidate.levels for candidate in self.weights), default=self.levels)
+        colour = np.pad(one._colour()[0], (0, depth), "edge")[:depth][::-1]
+        wavelet = max(shares, key=shares.__getitem__, default="sym8")
+        return levels_of(y, f, wavelet, t * np.sqrt(colour), one.noise_sd[order])
+
+    def to_pandas(self, values: ArrayLike | None = None) -> Any:
+        """Label the estimate as the input was labelled.
+
+        Parameters
+        ----------
+        values : array_like, optional
+            Something else of the data's shape to label, such as an edge of the band.
+
+        Returns
+        -------
+        Series or DataFrame
         """
         return labelled(self.signal if values is None else values, self.labels)
 
-    def plot(self, index: int | tuple[int, ...] | str | None = None) -> Any:
+    def plot(self, index: Index = None) -> Any:
         """Draw the estimate with its 90% band, the residuals with the noise, and their correlation.
 
-        For a batch, ``index`` picks the signal by position or by name; the default is the first.
+        Parameters
+        ----------
+        index : int, tuple of int or str, optional
+            The signal of a batch, as for `pick`.
+
+        Returns
+        -------
+        Picture
         """
         from wavelab.shrinkage.plots import plot_denoised
 
         return plot_denoised(self, index)
 
+    def _rows(self, values: Array) -> Array:
+        return np.moveaxis(values, self.axis, -1).reshape(-1, values.shape[self.axis])
+
+    def _used_data(self) -> Array:
+        """The data, with NaN in place of each outlier."""
+        if not len(self.outliers):
+            return self.data
+        y = self.data.copy()
+        y[tuple(self.outliers.reshape(len(self.outliers), -1).T)] = np.nan
+        return y
+
+    def _colour(self) -> Array:
+        """The noise's spectrum over its mean, by signal and by octave from fine to coarse."""
+        sigma = np.reshape(self.sigma, (-1, 1))
+        if self.level_sigmas is None:
+            return np.ones_like(sigma)
+        by_level = self.level_sigmas.reshape(len(sigma), -1)[:, ::-1]
+        return np.divide(by_level, sigma, out=np.ones_like(by_level), where=sigma > 0) ** 2
+
     def __repr__(self) -> str:
         size = " × ".join(f"{length:,}" for length in self.signal.shape)
-        lines = {"method": f"{self.method}, on {size} samples", "noise": self.noise}
+        lines = {"method": f"{self.method}, on {size} samples"}
+        if len(self.missing):
+            lines["missing"] = f"{len(self.missing):,}, filled in"
+        if len(self.outliers):
+            lines["outliers"] = f"{len(self.outliers):,}, removed and filled in"
+        lines["noise"] = self.noise
         lines["sigma"] = _span(self.sigma)
         if np.ptp(self.noise_sd, axis=self.axis).any():
             lines["by sample"] = _span(self.noise_sd)
         if self.level_sigmas is not None:
             lines["by level"] = _by_level(self.level_sigmas)
-        if self.weights:
-            lines |= _chosen(self.weights)
+        lines["removed"] = f"{_span(100 * self.removed, 3)}% of the data's variance"
+        if self.unchanged:
+            lines["removed"] = "nothing: the data came back unchanged"
+        if self.weights or self.spline_weight:
+            lines |= _chosen(self.weights, self.spline_weight)
         if self.thresholds is not None and self.thresholds.size:
             lines["thresholds"] = _by_level(self.thresholds)
         lines["ends"] = self.ends
@@ -141,34 +317,29 @@ class Denoised:
         return "\n".join(f"{name:<11}{text}" for name, text in rows)
 
 
-def _error_sd(f: Array, sd: Array, sigma: Array, by_level: Array, levels: int) -> Array:
-    """The standard error of each estimate, worked out in units of its σ."""
-    if levels == 0:
-        return sd
-    unit = np.maximum(sigma, NEGLIGIBLE * np.ptp(f, axis=1, keepdims=True)) + np.finfo(float).tiny
-    sd = sd if np.ptp(sd, axis=1).any() else sd[:, :1]
-    v, colour = (np.maximum(np.square(a / unit), NEGLIGIBLE) for a in (sd, by_level[:, ::-1]))
-    variance = error_variance((f - f[:, :1]) / unit, Noise(v, colour), levels)
-    return sigma * np.sqrt(variance, out=variance)
-
-
-def _chosen(weights: Weights) -> dict[str, str]:
-    share: dict[str, float] = defaultdict(float)
+def _summary(weights: Weights) -> tuple[dict[str, float], float, float]:
+    """The weight of each wavelet, the mean depth, and the mean threshold (NaN if none)."""
+    shares: dict[str, float] = defaultdict(float)
     for candidate, w in weights.items():
-        share[candidate.wavelet] += w
-    total = sum(share.values())
-    share["the data as they are"] = 1 - total
-    ranked = sorted(share.items(), key=lambda item: -item[1])
-    levels = sum(w * candidate.levels for candidate, w in weights.items())
-    t = sum(w * candidate.t for candidate, w in weights.items()) / total
-    return {
-        "wavelets": ", ".join(f"{name} {w:.0%}" for name, w in ranked if w >= 0.005),
-        "on average": f"{levels:.1f} levels shrunk, at a threshold of {t:.1f} sigma",
-    }
+        shares[candidate.wavelet] += w
+    total = sum(shares.values()) or np.nan
+    levels = sum(w * candidate.levels for candidate, w in weights.items()) / total
+    return shares, levels, sum(w * candidate.t for candidate, w in weights.items()) / total
 
 
-def _span(values: float | Array) -> str:
-    low, high = f"{np.min(values):.4g}", f"{np.max(values):.4g}"
+def _chosen(weights: Weights, spline_weight: float) -> dict[str, str]:
+    shares, levels, t = _summary(weights)
+    shares["a spline"] = spline_weight
+    shares["the data as they are"] = 1 - sum(shares.values())
+    ranked = sorted(shares.items(), key=lambda item: -item[1])
+    lines = {"wavelets": ", ".join(f"{name} {w:.0%}" for name, w in ranked if w >= 0.005)}
+    if weights:
+        lines["on average"] = f"{levels:.1f} levels shrunk, at a threshold of {t:.1f} sigma"
+    return lines
+
+
+def _span(values: float | Array, digits: int = 4) -> str:
+    low, high = f"{np.min(values):.{digits}g}", f"{np.max(values):.{digits}g}"
     return low if low == high else f"{low} to {high}"
 
 

@@ -29,8 +29,8 @@ def labelled(values: ArrayLike, labels: dict[str, Any]) -> Any:
     return (pd.Series if np.ndim(values) == 1 else pd.DataFrame)(values, copy=True, **labels)
 
 
-def signal_axis(y: Any, shape: tuple[int, ...], axis: int | None) -> int:
-    """The axis to denoise along, counted from 0. Labels along it must be evenly spaced."""
+def signal_axis(y: Any, shape: tuple[int, ...], axis: int | None, check_steps: bool) -> int:
+    """The axis to denoise along, counted from 0. Its labels may have to be evenly spaced."""
     labels = labels_of(y)
     if axis is None:
         axis = _table_axis(y) if "columns" in labels else -1
@@ -40,7 +40,7 @@ def signal_axis(y: Any, shape: tuple[int, ...], axis: int | None) -> int:
             f"y has shape {shape}, so along axis {axis} each signal would be a single sample; "
             "give another axis, or for a column of samples pass y.ravel()"
         )
-    if labels:
+    if labels and check_steps:
         index = y.axes[axis]
         # A spectrometer joins its ranges with rough steps. Times have no such excuse.
         require_even_index(index, "y", spectral=axis == 1 and index.inferred_type not in _TIMES)

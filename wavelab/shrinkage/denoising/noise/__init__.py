@@ -1,0 +1,1 @@
+"""The models of the noise, one to a module. `choice.py` chooses among them; read it first."""

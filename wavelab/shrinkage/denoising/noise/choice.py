@@ -1,0 +1,72 @@
+"""Choose among the models of normal noise: heteroscedastic, coloured and white.
+
+Erasing signal is worse than leaving noise. So a varying or a coloured component is removed only if
+its test finds it and a larger signal stands out from it. Otherwise only white noise is removed, and
+the doubt is recorded for a note.
+
+Arrays here have a row per signal.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from wavelab._checks import Array
+from wavelab.shrinkage.denoising.noise import coloured, constants, heteroscedastic, white
+from wavelab.shrinkage.denoising.noise.variances import MIN_LENGTH, Mask, Record
+
+
+class NoiseFit(NamedTuple):
+    """The noise of each signal, in units of the signal's range, and the doubts that remain."""
+
+    variance: Array  # one column, or one for each sample
+    colour: Array  # the spectrum by octave, as in `Noise`
+    poisson: Mask
+    may_vary: Mask  # the variance seems to change, but the model does not follow it
+    may_be_coloured: Mask  # the spectrum is not flat, but the model is
+    may_be_louder: Mask  # the robust variance is well above the model's
+    noiseless: Array  # how many samples were left out, because they lie on straight lines
+
+    @classmethod
+    def known(cls, variance: Array) -> "NoiseFit":
+        """Independent noise of a known variance."""
+        rows = len(variance)
+        return cls(variance, np.ones((rows, 1)), *np.full((4, rows), False), np.zeros(rows))
+
+
+def choose_model(record: Record, asked: frozenset[str], allowed: frozenset[str]) -> NoiseFit:
+    """Fit the components of the noise that were asked for, and the allowed ones that pass.
+
+    Both sets may hold "heteroscedastic" and "coloured".
+    """
+    rows = len(record.y)
+    most_noise = (1 - constants.MIN_SIGNAL_SHARE) * record.y.var(axis=1)
+
+    def adopt(name: str, found: Mask, noise_variance: Array) -> Mask:
+        return (found & (noise_variance <= most_noise) & (name in allowed)) | (name in asked)
+
+    if record.y.shape[1] < MIN_LENGTH:  # too few samples are left for any model but white noise
+        asked = frozenset()
+
+    # 1. Does the variance change along the record? If so, divide the change out.
+    profile, changes, mean_variance = heteroscedastic.fit(record)
+    varying = adopt("heteroscedastic", changes, mean_variance)
+    profile = np.where(varying[:, None], profile, 1) if varying.any() else np.ones((rows, 1))
+    record = heteroscedastic.standardised(record, profile)
+
+    # 2. Does the spectrum rise towards low frequencies, and then level off?
+    flat, rises = coloured.slope_tests(record)
+    colour, levels_off, total = coloured.fit(record, rises | ("coloured" in asked))
+    is_coloured = adopt("coloured", levels_off, total * profile.mean(axis=1))
+
+    # 3. Otherwise the noise is white, under a signal that may be rough.
+    variance, louder = white.fit(record, flat)
+    return NoiseFit(
+        variance=profile * np.where(is_coloured, total, variance)[:, None],
+        colour=np.where(is_coloured[:, None], colour, 1),
+        poisson=np.full(rows, False),
+        may_vary=changes & ~varying,
+        may_be_coloured=rises & ~is_coloured,
+        may_be_louder=louder & ~rises & ~is_coloured,
+        noiseless=np.zeros(rows),
+    )

@@ -1,0 +1,90 @@
+"""White noise under a signal that may be rough.
+
+A rough signal, such as a random walk, reaches every coefficient of every transform. The robust
+variance then counts signal as noise. The shape of the spectrum can separate the two. At the
+frequency u, as a share of the Nyquist frequency, we model the data's power as
+
+    S(u) = σ² (1 + (u₀/u)^α),
+
+which is white noise plus a power law that equals it at the knee u₀. Each coefficient of the cosine
+transform is taken to be an independent N(0, S(u)). This is Whittle's (1953) likelihood. The prior
+is uniform on log σ, on log u₀, and on a few exponents α.
+
+Arrays here have a row per signal.
+"""
+
+from functools import lru_cache
+
+import numpy as np
+from scipy.fft import dct
+from scipy.ndimage import median_filter
+from scipy.special import ndtri
+
+from wavelab._checks import Array
+from wavelab.shrinkage.denoising.noise import constants
+from wavelab.shrinkage.denoising.noise.variances import TINY, Mask, Record, Variance
+
+_KNEES, _BANDS = 24, 64  # the sizes of the grids of u₀ and of u
+
+
+def fit(record: Record, flat: Mask) -> tuple[Array, Mask]:
+    """σ² for each signal, and whether the robust variance is significantly larger.
+
+    Where the spectrum is known to be flat, the robust variance needs no correction.
+    """
+    robust = record.white
+    variance = robust.value.copy()
+    if not flat.all():
+        bound = robust.value * np.exp(robust.log_error)
+        variance[~flat] = whittle_variance(record.pieces[~flat], bound[~flat])
+    return variance, robust.exceeds(Variance(variance, robust.dof), constants.TOLERANCE)
+
+
+def whittle_variance(pieces: Array, bound: Array) -> Array:
+    """The posterior median of σ² for each signal, from its pieces and an upper bound on σ²."""
+    pieces = _without_jumps(pieces, bound)
+    edges, shapes = _spectra(pieces.shape[-1])
+    power = np.mean(dct(pieces, norm="ortho") ** 2, axis=1)
+    counts = np.diff(edges)
+
+    # For each shape s = S/σ², the likeliest σ² is the mean of power/s. With σ² integrated out,
+    # the log posterior of the shape is −½ Σ log(σ² s), up to a constant.
+    band_power = np.add.reduceat(power, edges[:-1], axis=1)
+    variances = np.vecdot(band_power[:, None], 1 / shapes) / counts.sum() + TINY
+    log_posterior = counts.sum() * np.log(variances) + np.log(shapes) @ counts
+    log_posterior *= -pieces.shape[1] / 2
+    posterior = np.exp(log_posterior - log_posterior.max(axis=1, keepdims=True))
+
+    order = np.argsort(variances, axis=1)
+    cumulative = np.take_along_axis(posterior, order, 1).cumsum(axis=1)
+    middle = np.sum(cumulative < cumulative[:, -1:] / 2, axis=1)
+    rows = np.arange(len(order))
+    return np.minimum(constants.CALIBRATION * variances[rows, order[rows, middle]], bound)
+
+
+def _without_jumps(y: Array, bound: Array) -> Array:
+    """The signals with each outlying difference replaced by the median of the five around it.
+
+    One jump has the spectrum of a random walk, and would hide the noise at every frequency.
+    """
+    differences = np.diff(y)
+    usual = median_filter(differences, (1, 1, 5), mode="mirror")
+    # A difference of white noise has the variance 2σ², and a second difference 6σ².
+    mad = np.median(abs(np.diff(differences)), axis=-1, keepdims=True) / ndtri(0.75)
+    sd = np.sqrt(np.maximum(mad**2 / 3, 2 * bound[:, None, None]))
+    jumps = abs(differences - usual) > 2 * constants.Z_CRITICAL * sd
+    return np.pad(np.where(jumps, usual, differences).cumsum(axis=-1), [(0, 0), (0, 0), (1, 0)])
+
+
+@lru_cache(maxsize=8)
+def _spectra(n: int) -> tuple[np.ndarray, Array]:
+    """The edges of bands of frequency, and S/σ² in each band for every α and u₀ of the prior."""
+    first = max(1, int(constants.LOW_FREQUENCIES * n))
+    edges = np.unique(np.linspace(first, n, _BANDS + 1).astype(int))
+    u = (edges[:-1] + edges[1:] - 1) / (2 * n)
+    shapes = [
+        1 + (knee / u) ** alpha
+        for alpha in constants.EXPONENTS
+        for knee in np.geomspace(u[0] / 2, constants.MAX_SIGNAL_TO_NOISE ** (1 / alpha), _KNEES)
+    ]
+    return edges, np.array(shapes)
