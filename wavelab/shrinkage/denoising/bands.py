@@ -30,20 +30,22 @@ from wavelab.shrinkage.denoising.positions import average_ties
 _PRIOR, _HAAR, _LOST_MARGIN = 3.5, 0.6, 0.5
 
 
-def error_sd(y: Array, f: Array, sd: Array, colour: Array, x: Array | None, levels: int) -> Array:
+def error_sd(y: Array, f: Array, sd: Array, colour: Array, share: Array, x: Array | None, levels: int) -> Array:
     """The standard error of the estimates f of y, in which NaN is a sample that was not used.
 
-    ``sd`` and ``colour`` describe the noise, and x holds uneven positions or is None.
+    ``sd`` and ``colour`` describe the noise that was removed, which has ``share`` of the variance
+    that the noise may have. x holds uneven positions, or is None.
     """
     result, complete = np.empty(f.shape), ~np.isnan(y).any(axis=1)
     for group in segments.groups(complete.sum(), f.shape[1]):
         rows = np.flatnonzero(complete)[group] if not complete.all() else group
-        result[rows] = _observed_sd(y[rows], f[rows], sd[rows], colour[rows], levels)
+        result[rows] = _observed_sd(*(a[rows] for a in (y, f, sd, colour, share)), levels)
     places = np.linspace(0, 1, f.shape[1]) if x is None and not complete.all() else x
     for i in np.flatnonzero(~complete):
         assert places is not None
         used = ~np.isnan(y[i])
-        observed = _observed_sd(*(a[i, used][None] for a in (y, f, sd)), colour[[i]], levels)[0]
+        samples = (a[i, used][None] for a in (y, f, sd))
+        observed = _observed_sd(*samples, colour[[i]], share[[i]], levels)[0]
         result[i] = np.interp(places, places[used], observed)
         result[i, ~used] = np.hypot(result[i, ~used], _interpolation_sd(f[i], places, used))
     return result if x is None else average_ties(result, x)
@@ -76,16 +78,20 @@ def _interpolation_sd(f: Array, x: Array, used: np.ndarray) -> Array:
     return unit * np.sqrt(np.where(beyond, at(left, carried), inside))
 
 
-def _observed_sd(y: Array, f: Array, sd: Array, colour: Array, levels: int) -> Array:
+def _observed_sd(y: Array, f: Array, sd: Array, colour: Array, share: Array, levels: int) -> Array:
     """For complete records. The work is done in units of each one's largest σ."""
+    sd = (sd if np.ptp(sd, axis=1).any() else sd[:, :1]) / np.sqrt(share)
     levels = min(levels, y.shape[1].bit_length() - 1)
     if levels == 0:
-        return sd
+        return np.broadcast_to(sd, y.shape)
     sigma = sd.max(axis=1, keepdims=True)
     unit = np.maximum(sigma, NEGLIGIBLE * np.ptp(f, axis=1, keepdims=True)) + np.finfo(float).tiny
-    sd = sd if np.ptp(sd, axis=1).any() else sd[:, :1]
     noise = Noise(np.maximum(np.square(sd / unit), NEGLIGIBLE), np.maximum(colour, NEGLIGIBLE))
     variance = _error_variance((y - f[:, :1]) / unit, (f - f[:, :1]) / unit, noise, levels)
+    # A Wiener filter that assumes only a share of the noise's variance leaves 1 − share of it in.
+    left = (1 - share) ** 2
+    variance *= 1 - left
+    variance += left * noise.variance
     return sigma * np.sqrt(variance, out=variance)
 
 

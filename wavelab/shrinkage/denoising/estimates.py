@@ -21,9 +21,9 @@ from wavelab.shrinkage.denoising.outliers import find_outliers
 from wavelab.shrinkage.denoising.positions import average_ties
 from wavelab.shrinkage.denoising.uneven import mix_with_spline
 
-# The chance that normal noise gives a record a false outlier. To leave out a good sample costs
-# little, but a false note would mislead.
-_ALARM_TO_REMOVE, _ALARM_TO_NOTE = 0.05, 1e-4
+# False discovery rates for outliers. To leave out a good sample costs little, but a false note
+# would mislead.
+_RATE_TO_REMOVE, _RATE_TO_NOTE = 0.1, 1e-5
 _REFILLS = 2  # more rounds of filling the gaps gain nothing at the observed samples
 
 
@@ -46,7 +46,7 @@ def estimate(y: Array, x: Array | None, sigma: Array | None, settings: Settings)
     # From here on, all the rows use the same samples. Outliers can hide each other and raise the
     # estimate of σ, so with `robust` we look again until none is left.
     used, outliers = used[0], np.full(y.shape, False)
-    alarm = _ALARM_TO_REMOVE if settings.robust else _ALARM_TO_NOTE
+    rate = _RATE_TO_REMOVE if settings.robust else _RATE_TO_NOTE
     for removals_left in range(2 * settings.robust, -1, -1):
         observed = _columns(y, used)
         scaled, scale = standardise(observed)
@@ -57,7 +57,8 @@ def estimate(y: Array, x: Array | None, sigma: Array | None, settings: Settings)
             fit = NoiseFit.known(np.square(given / scale))
         if settings.robust and not removals_left:
             break
-        found = find_outliers(scaled, None if x is None else x[used], np.sqrt(fit.variance), alarm)
+        most_sd = np.sqrt(fit.variance * fit.bound_ratio[:, None])
+        found = find_outliers(scaled, _positions(x, used), most_sd, rate)
         outliers[:, used] = found
         if not (settings.robust and found.any()):
             break
@@ -117,6 +118,13 @@ def _at_uneven_positions(
         )
         shrunk = shrunk._replace(spline_weight=np.array([w]))
     return shrunk._replace(f=np.interp(x, x[used], average_ties(f[None], x[used])[0])[None])
+
+
+def _positions(x: Array | None, used: Mask) -> Array | None:
+    """The positions of the used samples, or None if they are evenly spaced."""
+    if x is None:
+        return None if used.all() else np.flatnonzero(used).astype(float)
+    return x[used]
 
 
 def _columns(values: Array, used: Mask) -> Array:

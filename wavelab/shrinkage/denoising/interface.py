@@ -200,6 +200,7 @@ def _result(
         data=data,
         signal=per_sample(shrunk.f),
         sigma=per_signal(sigma),
+        sigma_bound=per_signal(sigma * np.sqrt(found.fit.bound_ratio)),
         noise_sd=per_sample(found.sd),
         noise=next(iter(names)) if len(names) == 1 else "; ".join(tally(names)),
         method=settings.method,

@@ -7,7 +7,7 @@ import numpy as np
 from wavelab.shrinkage.denoising.estimates import Estimates
 from wavelab.shrinkage.denoising.methods import Settings
 from wavelab.shrinkage.denoising.noise.choice import NoiseFit
-from wavelab.shrinkage.denoising.noise.constants import MIN_SAMPLES
+from wavelab.shrinkage.denoising.noise.constants import MIN_SAMPLES, TOLERANCE
 
 _TOO_SHORT = "There are too few samples to estimate the noise, so nothing was removed. Give sigma=."
 _NO_NOISE = "No noise was found, so nothing was removed."
@@ -28,10 +28,10 @@ _NOISELESS = (
     "padded or interpolated, mark them as missing."
 )
 _OUTLIERS = (
-    "Some isolated samples look like outliers, and were kept. Use robust=True to remove them."
+    "Isolated samples look like outliers, and were kept. Use robust=True to remove them."
 )
 _ALL_NOISE = (
-    "Nothing stands out from the noise. If the signal itself looks like noise, give sigma=."
+    "Nothing stands out from the noise. If the signal looks like noise, give sigma=."
 )
 _FLAT = 0.2  # an estimate is flat if its range is below this share of σ
 
@@ -56,12 +56,13 @@ def notes(
     fit, is_mix = found.fit, settings.method == "mix"
     silent = ~fit.variance.any(axis=1)
     flat = np.ptp(found.shrunk.f, axis=1) < _FLAT * found.sd.mean(axis=1)
+    louder = fit.bound_ratio > TOLERANCE**2
     cases = {
         _TOO_SHORT: silent & estimated & (observed < MIN_SAMPLES),
         _NO_NOISE: silent & estimated & (observed >= MIN_SAMPLES),
         _MAY_BE_COLOURED: fit.may_be_coloured & ~silent,
         _MAY_VARY + ("." if is_mix else " with the mix."): fit.may_vary & ~silent,
-        _MAY_BE_LOUDER: fit.may_be_louder & ~silent,
+        _MAY_BE_LOUDER: louder & ~fit.may_be_coloured & ~silent,
         _NOISELESS: (fit.noiseless > 0) & ~silent,
         _OUTLIERS: found.outliers.any(axis=1) & ~silent & (not settings.robust),
         _ALL_NOISE: flat & estimated & is_mix,

@@ -1,26 +1,30 @@
 """Find isolated outliers, by a robust local regression.
 
-A parabola is fitted to the eight samples nearest to each suspect, by least trimmed squares: the two
-that fit worst are left out, in case they are outliers too. The suspect is an outlier if it is far
-from the parabola, compared both with the noise and with the misfit of its neighbours. So the edge
-of a jump, or the top of a peak that is a few samples wide, is no outlier.
+A parabola is fitted to the six samples nearest to each suspect, by least trimmed squares: the one
+that fits worst is left out, in case it is an outlier too. The suspect's distance from the parabola
+is compared with the noise, or with the parabola's own misfit if that is larger. So the top of a
+peak that is several samples wide is no outlier. Benjamini and Hochberg's (1995) rule then bounds
+the share of false discoveries.
 """
 
 from itertools import combinations
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtri
+from scipy.ndimage import maximum_filter1d
+from scipy.special import ndtr, ndtri
 
 from wavelab._checks import Array
 from wavelab.shrinkage.denoising.noise.samples import NEGLIGIBLE
 from wavelab.shrinkage.denoising.noise.variances import PIECE
 
-_NEIGHBOURS, _TRIMMED, _DEGREE = 8, 2, 2
-_SUBSETS = np.array(list(combinations(range(_NEIGHBOURS), _NEIGHBOURS - _TRIMMED)))
+_SIDE = 3  # neighbours on each side: the fewest whose median withstands a second outlier
+_SUBSETS = np.array(list(combinations(range(2 * _SIDE), 2 * _SIDE - 1)))
+_MOST_OUTLIERS = 0.05  # with a larger share of outliers, two often lie in one window
+_MISFIT = 1.5  # tuned: a misfit from two degrees of freedom is often too low
 
 
-def find_outliers(y: Array, x: Array | None, sd: Array, alarm: float) -> NDArray[np.bool_]:
+def find_outliers(y: Array, x: Array | None, sd: Array, false_share: float) -> NDArray[np.bool_]:
     """Which samples are outliers.
 
     Parameters
@@ -31,45 +35,64 @@ def find_outliers(y: Array, x: Array | None, sd: Array, alarm: float) -> NDArray
         The sorted positions of the samples, or None if they are evenly spaced.
     sd
         The standard deviation of the noise: a column, or one for each sample.
-    alarm
-        The probability that normal noise alone gives a record an outlier (Bonferroni's bound).
+    false_share
+        The false discovery rate, under normal noise.
     """
     n, found = y.shape[1], np.full(y.shape, False)
-    if n <= _NEIGHBOURS:
+    if n <= 2 * _SIDE:
         return found
-    z = -ndtri(alarm / (2 * n))
-
-    # A second difference of white noise has the variance 6σ², and doubles an outlier. A rough
-    # signal raises it everywhere, and then hides outliers as more noise would.
+    # A low count has a low variance of its own, so judge each sample by the loudest near it.
+    sd = maximum_filter1d(sd, 2 * _SIDE + 1) + NEGLIGIBLE
+    # A second difference of white noise has the variance 6σ². A rough signal raises it everywhere,
+    # and hides outliers as more noise would.
     curvature = np.diff(np.pad(y, [(0, 0), (1, 1)], "reflect"), 2)
     np.abs(curvature, out=curvature)
-    ratio = curvature[:, :: 1 + n // PIECE] / (sd[:, :: 1 + n // PIECE] + NEGLIGIBLE)
-    roughness = np.median(ratio, axis=1, keepdims=True) / ndtri(0.75) / np.sqrt(6)
-    scale = np.broadcast_to((sd + NEGLIGIBLE) * np.maximum(roughness, 1), y.shape)
-    suspects = np.argwhere(curvature > 1.5 * z * scale)
+    curvature /= np.sqrt(6) * sd
+    mad = np.median(curvature[:, :: 1 + n // PIECE], axis=1, keepdims=True) / ndtri(0.75)
+    roughness = np.maximum(mad, 1)
+    # It doubles an outlier, so one of zσ shows as 2z/√6.
+    lowest_z = -ndtri(false_share * _MOST_OUTLIERS / 2)
+    rows, places = np.nonzero(curvature > 2 * lowest_z / np.sqrt(6) * roughness)
+    scale = np.broadcast_to(sd, y.shape)[rows, places] * roughness[rows, 0]
 
-    for start in range(0, len(suspects), PIECE):  # a few at a time, to bound the memory
-        rows, places = suspects[start : start + PIECE].T
-        window = np.clip(places - _NEIGHBOURS // 2, 0, n - 1 - _NEIGHBOURS)[:, None]
-        window = window + np.arange(_NEIGHBOURS)
-        window += window >= places[:, None]
-        offsets = window - places[:, None] if x is None else x[window] - x[places, None]
-        rises = y[rows[:, None], window] - y[rows, places][:, None]
-        error, misfit, leverage = _trimmed_fit(offsets, rises)
-        spread = np.maximum(scale[rows, places], misfit) * np.sqrt(1 + leverage)
-        found[rows, places] = abs(error) > z * spread
+    p = np.ones(len(rows))
+    for start in range(0, len(rows), PIECE):  # a few at a time, to bound the memory
+        some = slice(start, start + PIECE)
+        p[some] = _p_values(y, x, rows[some], places[some], scale[some])
+
+    # In each signal, find the last k at which the k-th lowest p is at most k × false_share / n.
+    for row in np.unique(rows[p < false_share]):
+        ordered = np.sort(p[rows == row])
+        passed = ordered <= false_share * np.arange(1, len(ordered) + 1) / n
+        found[row, places[(rows == row) & (p <= ordered[passed].max(initial=-1))]] = True
     return found
 
 
-def _trimmed_fit(offsets: Array, values: Array) -> tuple[Array, Array, Array]:
+def _p_values(y: Array, x: Array | None, rows: Array, places: Array, scale: Array) -> Array:
+    """For each suspect, the chance that noise of this scale puts a sample so far from the fit."""
+    window = np.clip(places - _SIDE, 0, y.shape[1] - 1 - 2 * _SIDE)[:, None] + np.arange(2 * _SIDE)
+    window += window >= places[:, None]
+    offsets = window - places[:, None] if x is None else x[window] - x[places, None]
+    offsets = offsets / np.maximum(abs(offsets).max(axis=1, keepdims=True), NEGLIGIBLE)
+    rises = y[rows[:, None], window] - y[rows, places][:, None]
+    error, misfit, leverage = _trimmed_parabola(offsets, rises)
+    z = abs(error) / (np.maximum(scale, _MISFIT * misfit) * np.sqrt(1 + leverage))
+
+    # The edge of a jump agrees with one side. An outlier is far from both, in one direction.
+    steps = np.diff(offsets)
+    slopes = np.divide(np.diff(rises), steps, out=np.zeros(steps.shape), where=steps > 0)
+    level = np.sign(error)[:, None] * (rises - np.median(slopes, axis=1, keepdims=True) * offsets)
+    nearer_side = np.median(level.reshape(-1, 2, _SIDE), axis=2).min(axis=1)
+    return np.where(nearer_side > abs(error) / 2, 2 * ndtr(-z), 1)
+
+
+def _trimmed_parabola(offsets: Array, values: Array) -> tuple[Array, Array, Array]:
     """For each row's parabola: its value at 0, its residual sd, and its variance at 0 over σ²."""
-    offsets = offsets / np.maximum(abs(offsets).max(axis=1, keepdims=True), np.finfo(float).tiny)
-    design = (offsets[..., None] ** np.arange(_DEGREE + 1))[:, _SUBSETS]
+    design = (offsets[..., None] ** np.arange(3))[:, _SUBSETS]
     values = values[:, _SUBSETS, None]
     # The slight ridge decides the fit where positions are tied.
-    inverse = np.linalg.inv(design.mT @ design + 1e-12 * np.eye(_DEGREE + 1))
+    inverse = np.linalg.inv(design.mT @ design + 1e-12 * np.eye(3))
     coefficients = inverse @ (design.mT @ values)
-    squares = np.sum((values - design @ coefficients) ** 2, axis=(2, 3))
-    variance = squares / (_NEIGHBOURS - _TRIMMED - _DEGREE - 1)
+    variance = np.sum((values - design @ coefficients) ** 2, axis=(2, 3)) / (_SUBSETS.shape[1] - 3)
     best = np.arange(len(values)), variance.argmin(axis=1)
     return coefficients[best][:, 0, 0], np.sqrt(variance[best]), inverse[best][:, 0, 0]

@@ -20,24 +20,27 @@ class Positions(NamedTuple):
         """From checked positions. None means that the samples are in order and evenly spaced."""
         if x is None or len(x) == 1:
             return cls(slice(None), None)
-        numbers = (x - x.min()) / (x.max() - x.min())
-        # Tied samples are shuffled: a table that is sorted by y too would hide their noise.
-        shuffled = np.random.default_rng(0).permutation(len(x))
-        order = shuffled[np.argsort(numbers[shuffled], kind="stable")]
-        steady = np.all(np.diff(numbers[order]) > 0)
-        even = steady and not uneven_steps(x[order] if x.dtype.kind == "f" else numbers[order]).size
-        return cls(order, None if even else numbers[order])
+        numbers = x if x.dtype.kind == "f" else (x - x.min()).astype(float)
+        order: NDArray[np.intp] | slice = slice(None, None, 1 if numbers[0] < numbers[-1] else -1)
+        if not np.all(np.diff(numbers[order]) > 0):
+            # Tied samples are shuffled: a table that is sorted by y too would hide their noise.
+            shuffled = np.random.default_rng(0).permutation(len(x))
+            order = shuffled[np.argsort(numbers[shuffled], kind="stable")]
+        numbers = numbers[order]
+        if np.all(np.diff(numbers) > 0) and not uneven_steps(numbers).size:
+            return cls(slice(None) if isinstance(order, slice) else order, None)
+        return cls(order, (numbers - numbers[0]) / (numbers[-1] - numbers[0]))
 
     def restore(self, values: Array) -> Array:
         """Put sorted columns back in the order given. One column stands for all, and stays."""
-        if isinstance(self.order, slice) or values.shape[-1] == 1:
+        if values.shape[-1] == 1:
             return values
-        return values[..., np.argsort(self.order)]
+        return values[..., self.order if isinstance(self.order, slice) else np.argsort(self.order)]
 
 
 def checked_positions(x: Any, n: int) -> np.ndarray:
     """A copy of x as floats, dates or durations, or an error that says what is wrong with it."""
-    values = np.array(x)
+    values = np.array(x.tz_convert(None) if getattr(x, "tz", None) else x)
     if values.dtype == object and values.ndim == 1:  # perhaps dates, periods, or times in a zone
         import pandas as pd
 

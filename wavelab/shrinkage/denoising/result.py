@@ -11,6 +11,7 @@ from scipy.special import ndtri
 from wavelab._checks import Array, real_array
 from wavelab.shrinkage.denoising.bands import error_sd
 from wavelab.shrinkage.denoising.levels import Level, levels_of
+from wavelab.shrinkage.denoising.noise.constants import TOLERANCE
 from wavelab.shrinkage.denoising.noise.poisson import are_counts
 from wavelab.shrinkage.denoising.positions import Positions
 from wavelab.shrinkage.denoising.tables import labelled
@@ -44,6 +45,9 @@ class Denoised:
     sigma : float or ndarray
         The standard deviation of the noise, as given or as estimated. If it changes along the
         record, this is its root mean square.
+    sigma_bound : float or ndarray
+        An upper bound on ``sigma``. It is larger where a rough signal and the noise are hard to
+        tell apart. The band allows for the difference.
     noise_sd : ndarray
         The standard deviation of the noise in each sample, in the shape of the input.
     noise : str
@@ -86,6 +90,7 @@ class Denoised:
     data: Array
     signal: Array
     sigma: float | Array
+    sigma_bound: float | Array
     noise_sd: Array
     noise: str
     method: str
@@ -120,11 +125,9 @@ class Denoised:
 
     @property
     def unchanged(self) -> bool:
-        """Whether no sample moved by more than 1% of the median step between samples."""
-        order = Positions.of(self.x).order
-        y, f = self._rows(self.data)[:, order], self._rows(self.signal)[:, order]
-        steps = abs(np.diff(np.where(np.isnan(y), f, y), prepend=f[:, :1]))
-        return not np.any(abs(y - f) > 0.01 * np.median(steps, axis=1, keepdims=True))
+        """Whether the residuals of every signal are below a tenth of the most noise it may have."""
+        size = np.hypot.reduce(np.nan_to_num(self._rows(self.residuals)), axis=1)
+        return bool(np.all(size <= 0.1 * np.ravel(self.sigma_bound) * self.data.shape[self.axis] ** 0.5))
 
     def interval(self, level: float = 0.9) -> tuple[Array, Array]:
         """Compute a pointwise band around the mix's estimate.
@@ -152,7 +155,9 @@ class Denoised:
             self._rows(values)[:, positions.order]
             for values in (self._used_data(), self.signal, self.noise_sd)
         )
-        half = error_sd(y, f, sd, self._colour(), positions.uneven, self.levels)
+        sigma, bound = (np.reshape(s, (-1, 1)) for s in (self.sigma, self.sigma_bound))
+        share = np.divide(sigma, bound, out=np.ones_like(sigma), where=bound > 0) ** 2
+        half = error_sd(y, f, sd, self._colour(), share, positions.uneven, self.levels)
         half *= ndtri((1 + level) / 2)
         lower = f - half
         np.maximum(lower, 0, out=lower, where=are_counts(y)[:, None])
@@ -204,6 +209,7 @@ class Denoised:
             data=data,
             signal=samples(self.signal),
             sigma=entry(self.sigma),
+            sigma_bound=entry(self.sigma_bound),
             noise_sd=samples(self.noise_sd),
             axis=0,
             missing=np.flatnonzero(np.isnan(data)),
@@ -299,6 +305,8 @@ class Denoised:
             lines["outliers"] = f"{len(self.outliers):,}, removed and filled in"
         lines["noise"] = self.noise
         lines["sigma"] = _span(self.sigma)
+        if np.any(self.sigma_bound > TOLERANCE * self.sigma):
+            lines["sigma"] += f", and at most {np.max(self.sigma_bound):.4g}"
         if np.ptp(self.noise_sd, axis=self.axis).any():
             lines["by sample"] = _span(self.noise_sd)
         if self.level_sigmas is not None:

@@ -24,14 +24,15 @@ class NoiseFit(NamedTuple):
     poisson: Mask
     may_vary: Mask  # the variance seems to change, but the model does not follow it
     may_be_coloured: Mask  # the spectrum is not flat, but the model is
-    may_be_louder: Mask  # the robust variance is well above the model's
+    bound_ratio: Array  # the upper bound on the white variance over the model's, and at least 1
     noiseless: Array  # how many samples were left out, because they lie on straight lines
 
     @classmethod
     def known(cls, variance: Array) -> "NoiseFit":
         """Independent noise of a known variance."""
         rows = len(variance)
-        return cls(variance, np.ones((rows, 1)), *np.full((4, rows), False), np.zeros(rows))
+        no = np.full(rows, False)
+        return cls(variance, np.ones((rows, 1)), no, no, no, np.ones(rows), np.zeros(rows))
 
 
 def choose_model(record: Record, asked: frozenset[str], allowed: frozenset[str]) -> NoiseFit:
@@ -60,13 +61,13 @@ def choose_model(record: Record, asked: frozenset[str], allowed: frozenset[str])
     is_coloured = adopt("coloured", levels_off, total * profile.mean(axis=1))
 
     # 3. Otherwise the noise is white, under a signal that may be rough.
-    variance, louder = white.fit(record, flat)
+    variance = white.fit(record, flat)
     return NoiseFit(
         variance=profile * np.where(is_coloured, total, variance)[:, None],
         colour=np.where(is_coloured[:, None], colour, 1),
         poisson=np.full(rows, False),
         may_vary=changes & ~varying,
         may_be_coloured=rises & ~is_coloured,
-        may_be_louder=louder & ~rises & ~is_coloured,
+        bound_ratio=np.where(is_coloured, 1, np.maximum(record.white.value / variance, 1)),
         noiseless=np.zeros(rows),
     )

@@ -52,8 +52,8 @@ def slope_tests(record: Record) -> tuple[Mask, Mask]:
     # Tones raise some levels of wavelets, and chirps some bands. Coloured noise raises both.
     octaves = [record.octave(level) for level in (1, 2, 3)]
     rises = rising(*octaves) & rising(*(lowest(record.by_wavelet(level)) for level in (1, 2, 3)))
-    # Pink noise, the roughest signal of the model, has four times the power in the third octave.
-    return octaves[0].exceeds(octaves[2], 1 / 4) & ~rises, rises
+    # Under pink noise the third octave has 4 times the power of the first: test the midpoint, 2.
+    return octaves[0].exceeds(octaves[2], 1 / 2) & ~rises, rises
 
 
 def measure_octaves(record: Record) -> list[Variance]:

@@ -21,13 +21,13 @@ WAVELETS = ("haar", "db2", "db4", "db10")
 NEIGHBOURS = 9
 
 # White noise under a rough signal: the exponents α of the signal's power law,
-EXPONENTS = (1, 1.5, 2, 3, 4, 6)
+EXPONENTS = (1, 1.2, 1.5, 2, 3, 4, 6)
 # the largest ratio of the signal's power to the noise's at the Nyquist frequency,
-MAX_SIGNAL_TO_NOISE = 300.0
+MAX_SIGNAL_TO_NOISE = 1000.0
 # the share of the frequencies, the lowest, where the law need not hold,
 LOW_FREQUENCIES = 0.1
 # and a factor on the estimate of σ², since too low a σ costs more than too high a one.
-CALIBRATION = 1.2
+CALIBRATION = 1.1
 
 # Heteroscedastic noise: the width, in runs of MIN_SAMPLES, of the median that removes peaks.
 MEDIAN_RUNS = 13

@@ -1,4 +1,4 @@
-"""Estimate the noise of some signals: set aside counts and noiseless samples, and model the rest."""
+"""Estimate the noise: set aside counts and noiseless samples, and choose a model for the rest."""
 
 import numpy as np
 from numpy.typing import ArrayLike

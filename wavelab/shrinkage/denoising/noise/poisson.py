@@ -43,5 +43,5 @@ def is_poisson(y: Array) -> Mask:
 
 
 def poisson_variances(y: Array) -> Array:
-    """A count is an unbiased estimate of its own variance. A zero is raised, to keep it positive."""
+    """A count is an unbiased estimate of its own variance. The addition keeps it positive."""
     return y + 1 / constants.MIN_SAMPLES

@@ -17,32 +17,30 @@ from functools import lru_cache
 
 import numpy as np
 from scipy.fft import dct
-from scipy.ndimage import median_filter
 from scipy.special import ndtri
 
 from wavelab._checks import Array
+from wavelab.shrinkage.denoising.ends import extend
 from wavelab.shrinkage.denoising.noise import constants
-from wavelab.shrinkage.denoising.noise.variances import TINY, Mask, Record, Variance
+from wavelab.shrinkage.denoising.noise.variances import TINY, Mask, Record
+from wavelab.wavelets.undecimated import iudwt, udwt
 
 _KNEES, _BANDS = 24, 64  # the sizes of the grids of u₀ and of u
 
 
-def fit(record: Record, flat: Mask) -> tuple[Array, Mask]:
-    """σ² for each signal, and whether the robust variance is significantly larger.
-
-    Where the spectrum is known to be flat, the robust variance needs no correction.
-    """
+def fit(record: Record, flat: Mask) -> Array:
+    """σ² for each signal. Where the spectrum is known to be flat, it is the robust variance."""
     robust = record.white
     variance = robust.value.copy()
     if not flat.all():
         bound = robust.value * np.exp(robust.log_error)
         variance[~flat] = whittle_variance(record.pieces[~flat], bound[~flat])
-    return variance, robust.exceeds(Variance(variance, robust.dof), constants.TOLERANCE)
+    return variance
 
 
 def whittle_variance(pieces: Array, bound: Array) -> Array:
     """The posterior median of σ² for each signal, from its pieces and an upper bound on σ²."""
-    pieces = _without_jumps(pieces, bound)
+    pieces = _without_sparse_part(pieces, bound)
     edges, shapes = _spectra(pieces.shape[-1])
     power = np.mean(dct(pieces, norm="ortho") ** 2, axis=1)
     counts = np.diff(edges)
@@ -62,18 +60,19 @@ def whittle_variance(pieces: Array, bound: Array) -> Array:
     return np.minimum(constants.CALIBRATION * variances[rows, order[rows, middle]], bound)
 
 
-def _without_jumps(y: Array, bound: Array) -> Array:
-    """The signals with each outlying difference replaced by the median of the five around it.
+def _without_sparse_part(y: Array, bound: Array) -> Array:
+    """The signals less their jumps and peaks, whose spectrum is that of a rough signal too.
 
-    One jump has the spectrum of a random walk, and would hide the noise at every frequency.
+    In each of the Haar levels that hold the frequencies of the fit, the coefficients that are
+    significant against the level's own MAD are set to 0.
     """
-    differences = np.diff(y)
-    usual = median_filter(differences, (1, 1, 5), mode="mirror")
-    # A difference of white noise has the variance 2σ², and a second difference 6σ².
-    mad = np.median(abs(np.diff(differences)), axis=-1, keepdims=True) / ndtri(0.75)
-    sd = np.sqrt(np.maximum(mad**2 / 3, 2 * bound[:, None, None]))
-    jumps = abs(differences - usual) > 2 * constants.Z_CRITICAL * sd
-    return np.pad(np.where(jumps, usual, differences).cumsum(axis=-1), [(0, 0), (0, 0), (1, 0)])
+    levels = int(-np.log2(constants.LOW_FREQUENCIES))
+    coefficients = udwt(extend(y, reflect=True), "haar", levels)
+    details = coefficients[..., 1:, :]
+    size = abs(details)
+    mad = np.median(size, axis=-1, keepdims=True) / ndtri(0.75)
+    details *= size <= constants.Z_CRITICAL * np.maximum(mad, np.sqrt(bound)[:, None, None, None])
+    return iudwt(coefficients, "haar")[..., : y.shape[-1]]
 
 
 @lru_cache(maxsize=8)
