@@ -203,3 +203,11 @@ def test_they_tune_the_lasso_alike(seed):
     assert abs(chosen[1].mean() - chosen[2].mean()) < 0.2  # one step of the grid
     assert errors[1].mean() == pytest.approx(errors[2].mean(), rel=0.1)
     assert errors[0].mean() < errors[1:].mean() < 20  # least squares has the risk 20
+
+
+@pytest.mark.parametrize("N", [100, 333, 2048])
+def test_block_js_is_the_librarys(N):
+    y = signal("bumps", N, sd=7) + np.random.default_rng(0).standard_normal((3, N))
+    y -= y.mean(axis=1, keepdims=True)  # as the library does, which matters at an odd length
+    theirs = wl.denoise(y, "blockjs", sigma=1, levels=N.bit_length() - 4).signal
+    assert block_js(y, int(np.log(N))) == pytest.approx(theirs, abs=1e-8)

@@ -154,3 +154,10 @@ def test_without_the_spike_the_notch_closes_and_the_band_doubles(monkeypatch):
     u, _, mean, sd = page.jump(4, 0)
     assert np.mean(abs(mean - u) <= 1.645 * sd, axis=0).min() > 0.8
     assert sd.mean() > 2 * narrow.mean()
+
+
+@pytest.mark.parametrize("name", ["blocks", "bumps", "heavisine", "doppler"])
+def test_the_denoiser_is_the_librarys(name):
+    y = signal(name, 1024, sd=15) + np.random.default_rng(0).normal(0, 3, (3, 1024))
+    theirs = wl.denoise(y, "ebayes", sigma=3, levels=5).signal
+    assert page.bayes_shrink(y, 3) == pytest.approx(theirs, abs=0.003)

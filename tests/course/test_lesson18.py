@@ -175,3 +175,10 @@ def test_a_wrong_sigma_spoils_sures_value_and_hardly_its_choice(box):
         assert abs(sure.argmin() - right.y.argmin()) <= 1
         assert 10 * np.log10(truth.y[sure.argmin()] / truth.y.min()) < 1
         assert abs(sure.min() / right.y.min() - 1) > 1 / 3
+
+
+@pytest.mark.parametrize("sigma", [5, 25])
+def test_the_two_stages_are_the_librarys(sigma):
+    y = U + np.random.default_rng(0).normal(0, sigma, U.shape)
+    ours = page.two_stages(y, sigma).clip(y.min(), y.max())
+    assert np.allclose(ours, wl.denoise_image(y, sigma=sigma).signal, atol=1e-3)

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -167,3 +169,81 @@ def test_a_workbook_keeps_its_formulas(file):
     volts, twice = zip(*list(openpyxl.load_workbook("out.xlsx").active.values)[1:], strict=True)
     assert twice == tuple(f"=2*A{i}" for i in range(2, 130))
     np.testing.assert_allclose(volts, denoise(Y).signal, rtol=1e-14)
+
+
+GAPS = np.isin(np.arange(128), [0, 40, 41, 42, 127])
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.tsv", "out.xlsx"])
+@pytest.mark.parametrize("mark", ["", "NaN"])
+def test_missing_samples_are_filled_in_and_counted(file, capsys, name, mark):
+    y = np.where(GAPS, np.nan, Y)
+    frame = pd.DataFrame({"time": np.arange(128) / 4, "volts": y, "by": "Ann"})
+    frame.to_csv(file, index=False, na_rep=mark)
+    assert run("--out", name) == 0
+    assert "128 samples along 'time', 5 missing" in capsys.readouterr().out
+    np.testing.assert_allclose(read_signal(name).values, denoise(y).signal)
+
+
+@pytest.mark.parametrize("source", ["in.csv", "in.xlsx"])
+@pytest.mark.parametrize("name", ["out.csv", "out.xlsx"])
+def test_the_empty_rows_of_a_single_column_are_filled_in(file, source, name):
+    y = pd.Series(np.where(GAPS, np.nan, Y)[1:-1], name="volts")
+    file.write_text("volts\n" + "".join(f"{v}\n".replace("nan", "") for v in y))
+    y.to_excel("in.xlsx", index=False)
+    assert run("--out", name, file=source) == 0
+    np.testing.assert_allclose(read_signal(name).values, denoise(y).signal)
+
+
+@pytest.mark.parametrize("header, flags", [("time", []), ("dose", ["--x", "dose"])])
+def test_uneven_tied_and_unsorted_positions_are_used_and_keep_their_order(
+    file, capsys, header, flags
+):
+    x = np.random.default_rng(1).integers(0, 300, 128) / 30
+    y = np.sin(x) + 0.1 * np.random.default_rng(2).standard_normal(128)
+    pd.DataFrame({header: x, "volts": y}).to_csv(file, index=False)
+    assert main(["denoise", "in.csv", "--out", "out.csv", *flags]) == 0
+    assert f"unevenly spaced at {len(set(x))} distinct positions" in capsys.readouterr().out
+    out = pd.read_csv("out.csv")
+    np.testing.assert_allclose(out.T, [x, denoise(y, x=x).signal])
+    assert np.mean((out["volts"] - np.sin(x)) ** 2) < 0.5 * 0.1**2
+
+
+def test_an_axis_that_restarts_is_refused_with_the_flags_that_settle_it(file, capsys):
+    pd.DataFrame({"time": np.arange(128) % 32, "volts": Y}).to_csv(file, index=False)
+    assert run("--out", "out.csv") == 1
+    assert re.search("restarts at row 34.*--x 'time'.*--no-check-spacing", capsys.readouterr().err)
+    assert run("--out", "out.csv", "--no-check-spacing") == 0
+    np.testing.assert_allclose(pd.read_csv("out.csv")["volts"], denoise(Y).signal)
+
+
+def test_a_note_names_the_flag_that_removes_outliers_and_the_flag_lists_their_rows(file, capsys):
+    clean = np.sin(np.arange(512) / 40)
+    y = clean + 0.1 * np.random.default_rng(0).standard_normal(512)
+    y[25::50] += 1.5
+    pd.DataFrame({"volts": y}).to_csv(file, index=False)
+    assert run("--out", "out.csv") == 0
+    said = capsys.readouterr().out
+    assert "--robust" in said and "robust=" not in said
+    assert run("--out", "out.csv", "--robust") == 0
+    listed = re.search("Outliers at rows (.*)", capsys.readouterr().out)[1]
+    assert listed == ", ".join(map(str, range(27, 514, 50)))
+    assert abs(pd.read_csv("out.csv")["volts"] - clean).max() < 0.2
+
+
+def test_an_unchanged_column_is_said_to_be_so(file, capsys):
+    pd.DataFrame({"volts": [1.5, 0.5, 2.5, 1.0]}).to_csv(file, index=False)
+    assert run("--out", "out.csv", "--plot", "out.svg") == 0
+    said, picture = capsys.readouterr().out, file.with_name("out.svg").read_text("utf-8")
+    assert "'volts' is unchanged" in said and "--sigma" in said and "sigma=" not in said
+    assert "Unchanged" in picture and "Denoised" not in picture
+
+
+def test_dates_stay_dates_in_the_band_and_the_picture(file):
+    months = pd.date_range("1990-01-01", periods=128, freq="MS").strftime("%Y-%m-%d")
+    pd.DataFrame({"month": months, "volts": Y}).to_csv(file, index=False)
+    assert run("--band", "band.csv", "--plot", "out.svg", "--out", "out.csv") == 0
+    assert pd.read_csv("band.csv")["month"].tolist() == months.tolist()
+    texts = set(re.findall("<!-- (.*?) -->", file.with_name("out.svg").read_text("utf-8")))
+    assert {"month", "volts", "1994"} <= texts and "sample" not in texts
+    np.testing.assert_allclose(pd.read_csv("out.csv")["volts"], denoise(Y).signal)

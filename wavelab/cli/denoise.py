@@ -1,11 +1,15 @@
 """Denoise columns of a CSV, TSV, text or xlsx file.
 
-The output is a copy of FILE in which only those columns have changed.
+The output is a copy of FILE in which only those columns have changed. Missing samples are
+filled in, and a column of times or other positions is used as it is spaced.
 """
 
 import argparse
 import io
+import re
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from wavelab._writing import (
     is_own_output,
@@ -14,6 +18,10 @@ from wavelab._writing import (
     spreadsheet_text,
     write_whole,
 )
+
+if TYPE_CHECKING:
+    from wavelab.datasets import Signal
+    from wavelab.shrinkage import Denoised
 
 _PICTURES = (".png", ".pdf", ".svg", ".jpg", ".jpeg")
 
@@ -24,6 +32,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     which = parser.add_mutually_exclusive_group().add_argument
     which("--column", action="append", metavar="NAME", help="a signal; repeat it for several")
     which("--all", action="store_true", help="every column of numbers that is not an axis")
+    spacing = parser.add_mutually_exclusive_group().add_argument
+    spacing("--x", metavar="NAME", help="the column of positions (default: found by its name)")
+    spacing("--no-check-spacing", action="store_true", help="treat the rows as evenly spaced")
     add("--out", type=Path, metavar="FILE", help="the copy to write: .csv, .tsv, .txt or .xlsx")
     add("--plot", type=Path, metavar="FILE", help="a picture to write: .png, .pdf, .svg or .jpg")
     add("--band", type=Path, metavar="FILE", help="error bars to write: .csv")
@@ -31,63 +42,103 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--force", action="store_true", help="replace files that this command did not write")
     add("--method", help="a method of wavelab.denoise other than its default")
     add("--sigma", type=float, help="the standard deviation of the noise, if you know it")
-    add("--noise", help="'white' or 'coloured', to insist (default: found from the data)")
+    add(
+        "--noise", help="white, heteroscedastic, poisson or coloured (default: found from the data)"
+    )
+    add("--robust", action="store_true", help="remove outliers, and list their rows")
     add("--sheet", metavar="NAME", help="the sheet, if several hold numbers")
     add("--decimal", choices=[".", ","], metavar="MARK", help="'.' or ',', if 1,234 is in doubt")
-    add("--no-check-spacing", action="store_true", help="treat the rows as evenly spaced")
 
 
 def run(args: argparse.Namespace) -> None:
+    try:
+        _run(args)
+    except ValueError as error:
+        raise ValueError(_with_flags(str(error))) from None
+
+
+def _run(args: argparse.Namespace) -> None:
     import numpy as np
-    import pandas as pd
 
     from wavelab._progress import progress_bar
     from wavelab.datasets.files.rewrite import copier
     from wavelab.datasets.files.signal import find_signals
     from wavelab.datasets.files.table import read_table
-    from wavelab.shrinkage import denoise
 
     _check_kinds(args.out, args.plot, args.band)
     table = read_table(args.file, args.sheet, args.decimal)
-    signals, columns = find_signals(table, args.column or [], not args.no_check_spacing, args.all)
+    signals, columns = find_signals(
+        table, args.column or [], not args.no_check_spacing, args.all, x=args.x, uneven=True
+    )
     plots = [args.plot] * len(columns)
     if args.plot and len(columns) > 1:
         plots = [args.plot.with_stem(f"{args.plot.stem}-{c.position + 1}") for c in columns]
     for path in filter(None, (args.out, args.band, *plots)):
         _check_output(path, args.file, args.force)
     copy = args.out and copier(table, columns, args.out.suffix.lower())
-    report = [f"Rows {columns[0].rows[0]:,} to {columns[0].rows[-1]:,} of {args.file}"]
-    names, titles = [s.name for s in signals], list(map(repr, signals))
-    values = np.column_stack([s.values for s in signals])
-    band = [(signals[0].axis_name, signals[0].axis)] if args.band else []
-    del table, columns, signals  # the denoiser needs the room
+    rows = columns[0].rows
+    del table, columns  # the denoiser needs the room
 
-    given = {name: vars(args)[name] for name in ("method", "sigma", "noise")}
-    options = {name: value for name, value in given.items() if value is not None}
-    files = {}
+    report = [f"Rows {rows[0]:,} to {rows[-1]:,} of {args.file}"]
+    if not signals[0].even:
+        report.append("The positions are used as they are. --no-check-spacing would ignore them.")
+    files, estimates, edges = {}, [], []
     with progress_bar(len(plots), "column", None) as bar:
-        for k, plot in enumerate(plots):
-            result = denoise(values[:, k], **options)
-            report += [titles[k], str(result)]
+        for signal, plot in zip(signals, plots, strict=True):
+            result = _denoise(signal, args)
+            report += [repr(signal), str(result)]
+            if len(result.outliers):
+                report.append(f"Outliers at rows {', '.join(map(str, rows[result.outliers]))}")
+            if result.unchanged:
+                report.append(f"Column {signal.name!r} is unchanged: nothing was removed.")
             if plot:
-                result.plot().savefig(picture := io.BytesIO(), format=plot.suffix[1:].lower())
-                files[plot] = picture.getvalue()
-            if band:
-                lower, upper = result.interval(args.level)
-                band += [(f"{names[k]} lower", lower), (f"{names[k]} upper", upper)]
-            values[:, k] = result.signal
+                picture = result.plot()
+                picture.savefig(content := io.BytesIO(), format=plot.suffix[1:].lower())
+                files[plot] = content.getvalue()
+            if args.band:
+                edges += result.interval(args.level)
+            estimates.append(result.signal)
             del result
             bar.update()
     if copy:
-        files[args.out] = copy(values)
-    if band:
-        frame = pd.DataFrame(np.column_stack([edge for _, edge in band]))
-        header = [spreadsheet_text(name) for name, _ in band]
-        files[args.band] = frame.to_csv(header=header, index=False).encode("utf-8-sig")
+        files[args.out] = copy(np.column_stack(estimates))
+    if args.band:
+        files[args.band] = _band_file(signals, edges)
     write_whole(files)
     for path in files:
         remember_output(path)
     print(*report, *(f"Wrote {path}" for path in files), sep="\n")
+
+
+def _denoise(signal: "Signal", args: argparse.Namespace) -> "Denoised":
+    """The result for one column, with notes that name the command's flags."""
+    from wavelab.shrinkage import denoise
+
+    given = {name: vars(args)[name] for name in ("method", "sigma", "noise", "robust")}
+    options = {name: value for name, value in given.items() if value is not None}
+    y = signal.to_pandas()
+    result = denoise(y, x=y.index, **options)
+    return replace(result, notes=tuple(map(_with_flags, result.notes)))
+
+
+def _with_flags(text: str) -> str:
+    """A note or an error, with each keyword of the library spelt as the command's flag."""
+    text = re.sub(r"\bnoise='(\w+)'", r"--noise \1", text)
+    text = re.sub(r"\bgive x=", "give --x ", text)
+    text = re.sub(r"\bsigma=", "--sigma", text)
+    text = text.replace("turn the check of spacing off", "give --no-check-spacing")
+    return text.replace("robust=True", "--robust")
+
+
+def _band_file(signals: list["Signal"], edges: list[Any]) -> bytes:
+    """A CSV file of the axis, and of the lower and the upper edge of each signal's band."""
+    import pandas as pd
+
+    axis = signals[0].to_pandas().index
+    names = [f"{signal.name} {edge}" for signal in signals for edge in ("lower", "upper")]
+    header = [spreadsheet_text(name) for name in (axis.name, *names)]
+    frame = pd.DataFrame(dict(enumerate([axis, *edges])))
+    return frame.to_csv(header=header, index=False).encode("utf-8-sig")
 
 
 def _check_kinds(out: Path | None, plot: Path | None, band: Path | None) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import product
 
 import numpy as np
+import pywt
 from scipy.fft import dctn, idctn
 from scipy.ndimage import gaussian_filter, uniform_filter
 from scipy.signal import wiener
@@ -144,3 +145,19 @@ def tune(y: Array, box: str) -> Iterator[tuple[Array, float]]:
     """The estimate and its divergence at each setting, all with the same probe."""
     for s in DIAL:
         yield probe(lambda y, s=s: BOXES[box](y, s), y, np.random.default_rng(1))
+
+
+# %% two_stages
+def every_shift(u: Array, wavelet: str) -> tuple[Array, Array]:
+    """The undecimated transform: the smooth, and the details by level, direction and place."""
+    smooth, *details = pywt.swt2(u, wavelet, 4, trim_approx=True)
+    return smooth, np.array(details)
+
+
+def two_stages(y: Array, sigma: float) -> Array:
+    mirrored = np.pad(y, 16, "symmetric")
+    smooth, z = every_shift(mirrored, "sym4")
+    S = uniform_filter(z**2, (1, 1, 5, 5), mode="wrap")
+    pilot = pywt.iswt2([smooth, *z * np.maximum(1 - 1.7 * sigma**2 / S, 0)], "sym4")
+    (smooth, z), (_, p) = every_shift(mirrored, "haar"), every_shift(pilot, "haar")
+    return pywt.iswt2([smooth, *z * p**2 / (p**2 + sigma**2)], "haar")[16:-16, 16:-16]
