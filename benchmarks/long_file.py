@@ -19,8 +19,8 @@ CASES = {
     "pandas.read_csv": "import pandas; pandas.read_csv('in.csv')",
     "read_signal": "from wavelab.datasets import read_signal; read_signal('in.csv')",
     "the command, with a denoiser that does nothing": (
-        "import types, wavelab.shrinkage as s; "
-        "s.denoise = lambda y: types.SimpleNamespace(signal=y + 1 / 3); " + COMMAND
+        "import types, wavelab.cli.denoise as command; command._denoise = lambda signal, args: "
+        "types.SimpleNamespace(signal=signal.values + 1 / 3, outliers=[]); " + COMMAND
     ),
     "the command": COMMAND,
 }

@@ -3,15 +3,23 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from wavelab.shrinkage import denoise, hard, oracle_threshold, soft, stein_threshold, sure
+from wavelab.shrinkage import (
+    denoise,
+    denoise_image,
+    hard,
+    oracle_threshold,
+    soft,
+    stein_threshold,
+    sure,
+)
 from wavelab.wavelets import dwt, dwt_matrix, idwt
 
 if TYPE_CHECKING:
     from wavelab.curves import WaveletClassifier, WaveletRegressor
 
 __all__ = [
-    "WaveletClassifier", "WaveletRegressor", "denoise", "dwt", "dwt_matrix", "hard", "idwt",
-    "oracle_threshold", "soft", "stein_threshold", "sure",
+    "WaveletClassifier", "WaveletRegressor", "denoise", "denoise_image", "dwt", "dwt_matrix",
+    "hard", "idwt", "oracle_threshold", "soft", "stein_threshold", "sure",
 ]  # fmt: skip
 
 

@@ -26,8 +26,11 @@ def require_even(
         )
 
 
-def require_even_index(index: Any, name: str, *, spectral: bool = False) -> None:
-    """Refuse the pandas ``index`` of ``name`` if it holds numbers or times with uneven steps."""
+def require_even_index(index: Any, name: str, *, spectral: bool = False, remedy: str = "") -> None:
+    """Refuse the pandas ``index`` of ``name`` if it holds numbers or times with uneven steps.
+
+    The error ends with any further ``remedy``.
+    """
     import pandas as pd
 
     points = index.to_timestamp() if isinstance(index, pd.PeriodIndex) else index
@@ -44,7 +47,7 @@ def require_even_index(index: Any, name: str, *, spectral: bool = False) -> None
         x,
         lambda i: f"position {i} of the index of {name}",
         lambda i: index[i],
-        f"pass {name}.to_numpy() to treat the steps as even",
+        f"pass {name}.to_numpy() to treat the steps as even{remedy}",
         spectral=spectral,
     )
 

@@ -235,7 +235,7 @@ def test_an_unchanged_column_is_said_to_be_so(file, capsys):
     pd.DataFrame({"volts": [1.5, 0.5, 2.5, 1.0]}).to_csv(file, index=False)
     assert run("--out", "out.csv", "--plot", "out.svg") == 0
     said, picture = capsys.readouterr().out, file.with_name("out.svg").read_text("utf-8")
-    assert "'volts' is unchanged" in said and "--sigma" in said and "sigma=" not in said
+    assert "came back unchanged" in said and "--sigma" in said and "sigma=" not in said
     assert "Unchanged" in picture and "Denoised" not in picture
 
 

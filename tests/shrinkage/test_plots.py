@@ -31,7 +31,7 @@ def vertices(line):
     ("index", "label", "span"),
     [
         (pd.RangeIndex(256), "sample", (0, 255)),
-        (pd.Index(4000 - 2.0 * np.arange(256), name="$cm^$"), "$cm^$", (3490, 4000)),
+        (pd.Index(4000 - 2.0 * np.arange(256), name="$cm^$"), "$cm^$", (4000, 3490)),
         (MONTHS, "month", date2num(np.array(["1990-01", "2011-04"], "datetime64[D]"))),
         (pd.timedelta_range(0, periods=256, freq="min"), "time (hours)", (0, 4.25)),
     ],
@@ -92,6 +92,15 @@ def test_a_spikes_coefficients_stand_at_the_spike(method):
     ax = wl.denoise(y, method, sigma=1).plot_coefficients().axes[0]
     x, height = vertices(ax.lines[0]).T
     assert abs(x[abs(height).argmax()] - 77) <= 2
+
+
+@pytest.mark.parametrize("give_x", [False, True])
+def test_they_do_so_on_a_falling_axis_too(give_x):
+    y = np.random.default_rng(0).standard_normal(301) + 50 * (np.arange(301) == 77)
+    y = pd.Series(y, 1000.0 - np.arange(301))
+    ax = wl.denoise(y, x=y.index if give_x else None, sigma=1).plot_coefficients().axes[0]
+    x, height = vertices(ax.lines[0]).T
+    assert abs(x[abs(height).argmax()] - (1000 - 77)) <= 2
 
 
 def test_the_panels_of_the_mra_are_its_rows():

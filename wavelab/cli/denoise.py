@@ -9,7 +9,7 @@ import io
 import re
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from wavelab._writing import (
     is_own_output,
@@ -20,6 +20,7 @@ from wavelab._writing import (
 )
 
 if TYPE_CHECKING:
+    from wavelab._checks import Array
     from wavelab.datasets import Signal
     from wavelab.shrinkage import Denoised
 
@@ -89,8 +90,6 @@ def _run(args: argparse.Namespace) -> None:
             report += [repr(signal), str(result)]
             if len(result.outliers):
                 report.append(f"Outliers at rows {', '.join(map(str, rows[result.outliers]))}")
-            if result.unchanged:
-                report.append(f"Column {signal.name!r} is unchanged: nothing was removed.")
             if plot:
                 picture = result.plot()
                 picture.savefig(content := io.BytesIO(), format=plot.suffix[1:].lower())
@@ -111,14 +110,15 @@ def _run(args: argparse.Namespace) -> None:
 
 
 def _denoise(signal: "Signal", args: argparse.Namespace) -> "Denoised":
-    """The result for one column, with notes that name the command's flags."""
+    """The result for one column, on the file's axis, with notes that name the command's flags."""
     from wavelab.shrinkage import denoise
 
     given = {name: vars(args)[name] for name in ("method", "sigma", "noise", "robust")}
     options = {name: value for name, value in given.items() if value is not None}
-    y = signal.to_pandas()
-    result = denoise(y, x=y.index, **options)
-    return replace(result, notes=tuple(map(_with_flags, result.notes)))
+    axis = signal.to_pandas().index
+    result = denoise(signal.values, x=None if signal.even else axis, **options)
+    notes = tuple(map(_with_flags, result.notes))
+    return replace(result, notes=notes, labels={"index": axis, "name": signal.name})
 
 
 def _with_flags(text: str) -> str:
@@ -130,7 +130,7 @@ def _with_flags(text: str) -> str:
     return text.replace("robust=True", "--robust")
 
 
-def _band_file(signals: list["Signal"], edges: list[Any]) -> bytes:
+def _band_file(signals: list["Signal"], edges: list["Array"]) -> bytes:
     """A CSV file of the axis, and of the lower and the upper edge of each signal's band."""
     import pandas as pd
 

@@ -20,12 +20,14 @@ class Axis:
     label: str
     dates: bool = False
 
-    def format_ticks(self, ax: Axes) -> None:
-        """Write the horizontal ticks of a drawn panel as dates, if the positions are dates."""
+    def apply(self, ax: Axes) -> None:
+        """Write a drawn panel's ticks as dates, or let numbers that fall run from right to left."""
         if self.dates:
             locator = AutoDateLocator(minticks=3, maxticks=7)
             ax.xaxis.set_major_locator(locator)
             ax.xaxis.set_major_formatter(ConciseDateFormatter(locator))
+        elif len(self.values) > 1 and np.all(np.diff(self.values) < 0):  # as wavenumbers do
+            ax.invert_xaxis()
 
 
 def axis_of(positions: Any, name: object = None) -> Axis:

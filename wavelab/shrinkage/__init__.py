@@ -1,9 +1,12 @@
 """Shrinkage rules, their risk, thresholds, Monte-Carlo checks, and denoising."""
 
+from wavelab.shrinkage.block_thresholding import block_james_stein, block_length
+from wavelab.shrinkage.denoising.images import DenoisedImage, denoise_image
 from wavelab.shrinkage.denoising.interface import METHODS, NOISE_MODELS, denoise
 from wavelab.shrinkage.denoising.noise.estimation import estimate_sigma
 from wavelab.shrinkage.denoising.plain import plain_mix, sure_weights
 from wavelab.shrinkage.denoising.result import Denoised
+from wavelab.shrinkage.empirical_bayes import ebayes_threshold, ebayes_weight, posterior_median
 from wavelab.shrinkage.montecarlo import (
     NOISES,
     Experiment,
@@ -26,9 +29,11 @@ from wavelab.shrinkage.thresholds import (
 )
 
 __all__ = [
-    "METHODS", "NOISES", "NOISE_MODELS", "RULES", "Denoised", "Experiment", "Rate", "Rule", "averaging",
-    "convergence_rate", "denoise", "draw_noise", "estimate_sigma", "firm", "garrote", "hard",
-    "hybrid_threshold", "linear", "loss", "minimax_threshold", "naive_sure", "oracle_threshold",
-    "plain_mix", "risk", "scad", "soft", "stein_against_oracle", "stein_identity",
-    "stein_threshold", "sure", "sure_weights", "unbiasedness", "universal_threshold",
+    "METHODS", "NOISES", "NOISE_MODELS", "RULES", "Denoised", "DenoisedImage", "Experiment", "Rate",
+    "Rule", "averaging", "block_james_stein", "block_length", "convergence_rate", "denoise",
+    "denoise_image", "draw_noise", "ebayes_threshold", "ebayes_weight", "estimate_sigma", "firm",
+    "garrote", "hard", "hybrid_threshold", "linear", "loss", "minimax_threshold", "naive_sure",
+    "oracle_threshold", "plain_mix", "posterior_median", "risk", "scad", "soft",
+    "stein_against_oracle", "stein_identity", "stein_threshold", "sure", "sure_weights",
+    "unbiasedness", "universal_threshold",
 ]  # fmt: skip

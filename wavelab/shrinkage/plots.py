@@ -82,7 +82,7 @@ def plot_denoised(result: "Denoised", index: Index = None) -> Picture:
         alt = "The data, the estimate and its band; the residuals; their autocorrelation."
         picture = draw(Frame(panels, layout="AA;BC"), alt)
     for ax in picture.axes[:2]:
-        axis.format_ticks(ax)
+        axis.apply(ax)
     return picture
 
 
@@ -93,9 +93,9 @@ def plot_coefficients(result: "Denoised", index: Index = None) -> Picture:
     if not levels:
         raise ValueError("this result has no level of details, so no coefficients to draw")
     marks: list[Mark] = []
-    ticks = {}
+    ticks, samples = {}, axis.values if one.x is None else record.x  # in the transform's order
     for row, level in enumerate(reversed(levels)):  # the finest is at the bottom
-        x = np.interp(level.positions, np.arange(len(record.x)), record.x)
+        x = np.interp(level.positions, np.arange(len(samples)), samples)
         largest = np.nanmax(np.abs([level.data, level.estimate, level.threshold]))
         scale = 0.46 / (largest or 1)  # each level fills its own row
         ticks[float(row)] = f"{level.level} (±{largest:.3g})"
@@ -105,7 +105,7 @@ def plot_coefficients(result: "Denoised", index: Index = None) -> Picture:
         at, height = _thinned(x, scale * level.estimate)
         marks.append(Stems(at, row + height, row, width=width, label="estimate"))
         if not (one.unchanged or np.isnan(level.threshold).all()):
-            across = np.r_[record.x[0], x, record.x[-1]]
+            across = np.r_[samples[0], x, samples[-1]]
             at, height = _thinned(across, scale * np.pad(level.threshold, 1, "edge"))
             label = _THRESHOLDS.get(one.method, "threshold")
             marks.append(Line(at, [row - height, row + height], width=1, colour=RIVAL, label=label))
@@ -118,7 +118,7 @@ def plot_coefficients(result: "Denoised", index: Index = None) -> Picture:
         Frame([panel], caption.strip(), height=1.8 + 0.6 * len(levels)),
         "The wavelet coefficients of the data and of the estimate, one row for each level.",
     )
-    axis.format_ticks(picture.axes[0])
+    axis.apply(picture.axes[0])
     return picture
 
 
@@ -148,7 +148,7 @@ def plot_mra(
         "The data and the estimate, above their smooth and their details from coarse to fine.",
     )
     for ax in picture.axes:
-        axis.format_ticks(ax)
+        axis.apply(ax)
         ax.label_outer()
     picture.align_ylabels()
     return picture
@@ -214,7 +214,7 @@ def _left_out(record: _Record, shown: Array) -> list[Mark]:
 def _filled(record: _Record) -> str:
     """A sentence for a picture that needs a value at every sample."""
     count = np.sum(~record.used)
-    return f"The estimate stands in for {count:,} missing or outlying samples." if count else ""
+    return f"{count:,} missing or outlying samples are filled in." if count else ""
 
 
 def _autocorrelation_panel(r: Array, used: np.ndarray) -> Panel:

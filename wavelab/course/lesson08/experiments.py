@@ -146,15 +146,24 @@ def variances(Sigma: Array, wavelet: str) -> Array:
 
 
 # %% error_sd
-def error_sd(estimate: Array) -> Array:
+def lost_power(z2: Array, c2: Array) -> Array:
+    """The signal's mean square among the removed coefficients of each row, at their places."""
+    removed = c2 < 1
+    count = np.maximum(removed.sum(axis=1), 1)
+    excess = np.sum(removed * (z2 - c2), axis=1) / count - 1
+    return removed * np.maximum(excess - 0.5 * np.sqrt(2 / (share * count)), 0)[:, None]
+
+
+def error_sd(y: Array, estimate: Array) -> Array:
     """The standard error at each sample, when σ = 1."""
     spread = []
     for name in WAVELETS:
-        c2 = 3.5 * udwt(estimate, name, levels=8) ** 2
-        a = c2 / (c2 + 1)
+        z2, c2 = udwt([y, estimate], name, levels=8) ** 2
+        a = 3.5 * c2 / (3.5 * c2 + 1)
         if name == "haar":
             a *= 0.6 + 0.4 * (share[1:] @ a[1:])
-        a[0] = 1
+        error = a + lost_power(z2, c2)
+        error[0] = 1  # the scaling coefficients are kept
         psi = udwt(np.eye(len(estimate)), name, levels=8)
-        spread.append(np.sum(a * psi**2, axis=2) @ share)
+        spread.append(np.sum(error * psi**2, axis=2) @ share)
     return np.sqrt(np.min(spread, axis=0))

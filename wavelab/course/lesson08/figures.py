@@ -1,6 +1,7 @@
 """Lesson 8: denoising in practice."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache, lru_cache
 
 import numpy as np
@@ -191,14 +192,9 @@ def scans(data: Spectra, scan: Array, estimate: Array, truth: Array) -> Picture:
 
 
 def along_axis(result: Denoised, recording: Signal) -> Picture:
-    """The result's own plot, with each sample moved to its place on the file's axis."""
-    picture, samples = result.plot(), np.arange(len(recording.axis))
-    for ax in picture.axes[:2]:  # the third has lags along it
-        for line in ax.lines:
-            line.set_xdata(np.interp(line.get_xdata(), samples, recording.axis))
-        for patch in ax.patches:
-            patch.xy[:, 0] = np.interp(patch.xy[:, 0], samples, recording.axis)
-        ax.set_xlim(np.interp(ax.get_xlim(), samples, recording.axis))
-        ax.set_xlabel(recording.axis_name, parse_math=False)
-    picture.axes[0].set_ylabel(recording.name, parse_math=False)
-    return picture
+    """The plot of a result of bare values, on the axis of the recording that they came from.
+
+    Students' saved notebooks call this.
+    """
+    labels = {"index": recording.to_pandas().index, "name": recording.name}
+    return replace(result, labels=labels).plot()

@@ -21,7 +21,8 @@ def example() -> pd.DataFrame:
 
 def save(file: str | Path, recording: Signal, **columns: Array) -> Path:
     """Write the recording and the new columns to a CSV file in the current folder."""
-    names = [recording.axis_name, recording.name, *(f"{recording.name} {c}" for c in columns)]
-    values = np.column_stack([recording.axis, recording.values, *columns.values()])
-    table = pd.DataFrame(values, columns=names)
+    axis = recording.to_pandas().index
+    names = [axis.name, recording.name, *(f"{recording.name} {c}" for c in columns)]
+    table = pd.DataFrame(dict(enumerate([axis, recording.values, *columns.values()])))
+    table.columns = names
     return save_table(table, f"{Path(file).stem}-denoised.csv")

@@ -271,6 +271,46 @@ class Denoised:
 
         return plot_denoised(self, index)
 
+    def plot_coefficients(self, index: Index = None) -> Any:
+        """Draw the `coefficients` of the data and of the estimate, with their thresholds.
+
+        Each level has a row, with its own scale, and each coefficient stands at its position.
+
+        Parameters
+        ----------
+        index : int, tuple of int or str, optional
+            The signal of a batch, as for `pick`.
+
+        Returns
+        -------
+        Picture
+        """
+        from wavelab.shrinkage.plots import plot_coefficients
+
+        return plot_coefficients(self, index)
+
+    def plot_mra(self, index: Index = None, wavelet: str = "db4", levels: int | None = None) -> Any:
+        """Draw the multiresolution analysis of the data and of the estimate, with reflected ends.
+
+        At uneven positions, a level's scale is a number of samples, not a distance.
+
+        Parameters
+        ----------
+        index : int, tuple of int or str, optional
+            The signal of a batch, as for `pick`.
+        wavelet : str
+            The wavelet of the analysis, which need not be that of the denoiser.
+        levels : int, optional
+            The number of details, as for `wavelab.wavelets.mra`.
+
+        Returns
+        -------
+        Picture
+        """
+        from wavelab.shrinkage.plots import plot_mra
+
+        return plot_mra(self, index, wavelet, levels)
+
     def _rows(self, values: Array) -> Array:
         return np.moveaxis(values, self.axis, -1).reshape(-1, values.shape[self.axis])
 
