@@ -1,5 +1,7 @@
 """Lesson 8's own code against independent truth, and its cell for the student's file."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,7 +12,8 @@ import wavelab as wl
 from wavelab.classroom import notebooks
 from wavelab.course.lesson08 import experiments as page
 from wavelab.course.lesson08 import figures
-from wavelab.datasets import signal
+from wavelab.course.lesson08.files import example
+from wavelab.datasets import read_signal, signal
 from wavelab.shrinkage import sure_weights
 from wavelab.wavelets import udwt
 
@@ -65,7 +68,7 @@ def test_the_page_ends_at_the_default(k):
     assert np.allclose(page.by_vote(y), wrapped.signal)
     assert any(np.allclose(page.mind_the_ends(y), r.signal) for r in (wrapped, mirrored))
     half = wrapped.interval(0.9)[1] - wrapped.signal
-    assert np.allclose(1.6448536 * page.error_sd(wrapped.signal), half, atol=1e-5)
+    assert np.allclose(1.6448536 * page.error_sd(y, wrapped.signal), half, atol=1e-5)
 
     s2 = {name: page.variances(np.diag(sd**2), name) for name in page.WAVELETS}
     assert np.allclose(page.by_vote(y, s2), wl.denoise(y, sigma=sd, ends="periodic").signal)
@@ -80,6 +83,14 @@ def test_the_quietest_basis_gives_sigma_where_the_median_fails():
             (0, (0.3 * noise).round()),
         ):
             assert page.quietest(y) == pytest.approx(np.std(y - u), rel=0.2)
+
+
+def test_on_a_random_walk_the_defaults_sigma_has_less_bias_and_more_spread():
+    steps, noise = np.random.default_rng(0).standard_normal((2, 40, 512))
+    y = 2 * steps.cumsum(axis=1) + noise
+    default, quietest = wl.denoise(y).sigma, np.array([page.quietest(row) for row in y])
+    assert abs(default.mean() - 1) + 3 * default.std() / np.sqrt(40) < quietest.mean() - 1
+    assert default.std() > quietest.std()
 
 
 def test_in_a_long_record_the_default_finds_the_rising_level_unaided():
@@ -97,9 +108,10 @@ def run(tmp_path, monkeypatch):
     cells = notebooks.read(notebooks.sources()[8]).cells
     (source,) = [cell.source for cell in cells if "file = None" in cell.source]
 
-    def run(file=None, column=None):
-        code = source.replace("file = None", f"file = {file!r}")
-        code, last = code.replace("column = None", f"column = {column!r}").rsplit("\n", 1)
+    def run(file=None, **settings):
+        code, last = source.rsplit("\n", 1)
+        for name, value in {"file": file, **settings}.items():
+            code = re.sub(rf"(?m)^{name} = \w+", f"{name} = {value!r}", code)
         exec(code, names := {"wl": wl, "show": figures})
         return names, eval(last, names)
 
@@ -114,8 +126,30 @@ def write(path, header="wavenumber,absorbance"):
 
 def test_the_example_needs_no_file_and_leaves_none(run, tmp_path):
     names, picture = run()
-    assert names["result"].noise.startswith("counts") and not list(tmp_path.iterdir())
+    assert names["result"].noise == "Poisson" and not list(tmp_path.iterdir())
     assert picture.axes[0].get_xlabel() == "Energy (keV)"
+    assert not names["result"].notes
+
+
+def test_a_file_with_gaps_uneven_dates_and_an_outlier(run, capsys):
+    rng = np.random.default_rng(0)
+    days = np.sort(rng.choice(900, 300, replace=False))
+    dates = (pd.Timestamp("2020-01-01") + pd.to_timedelta(days, "D")).strftime("%Y-%m-%d")
+    y = 5 * np.sin(days / 90) + rng.standard_normal(300)
+    y[100:107], y[50] = np.nan, 80
+    pd.DataFrame({"taken": dates, "level": y}).to_csv("well.csv", index=False)
+    names, picture = run("well.csv", robust=True)
+    assert "7 missing" in capsys.readouterr().out and names["result"].outliers.tolist() == [50]
+    saved = pd.read_csv("well-denoised.csv")
+    assert saved["taken"].tolist() == dates.tolist() and saved["level"].isna().sum() == 7
+    assert np.mean((saved["level denoised"] - 5 * np.sin(days / 90)) ** 2) < 0.2
+    assert "2021" in [tick.get_text() for tick in picture.axes[0].get_xticklabels()]
+
+
+def test_the_last_line_of_a_saved_notebook_still_plots_along_the_axis():
+    recording = read_signal(example())
+    picture = figures.along_axis(wl.denoise(recording.values), recording)
+    assert np.array_equal(picture.axes[0].lines[0].get_xdata(), recording.axis)
 
 
 def test_a_file_is_plotted_along_its_own_axis_and_saved_beside_the_notebook(run, tmp_path):
@@ -126,7 +160,8 @@ def test_a_file_is_plotted_along_its_own_axis_and_saved_beside_the_notebook(run,
     assert list(saved)[:3] == ["wavenumber", "absorbance", "absorbance denoised"]
     assert np.allclose(saved.T, [axis, NOISY[1], result.signal, *result.interval(0.9)])
     for ax in picture.axes[:2]:
-        assert ax.get_xlim() == (4000, 2978) and np.array_equal(ax.lines[0].get_xdata(), axis)
+        assert ax.get_xlim() == pytest.approx((4000, 2978), abs=21)  # a margin of 2%
+        assert np.array_equal(ax.lines[0].get_xdata(), axis[::-1])
     assert set(picture.axes[0].patches[0].xy[:, 0]) == set(axis)
 
 

@@ -182,3 +182,13 @@ def test_the_two_stages_are_the_librarys(sigma):
     y = U + np.random.default_rng(0).normal(0, sigma, U.shape)
     ours = page.two_stages(y, sigma).clip(y.min(), y.max())
     assert np.allclose(ours, wl.denoise_image(y, sigma=sigma).signal, atol=1e-3)
+
+
+def test_the_library_gains_what_the_text_says():
+    library = np.mean((wl.denoise_image(Y).signal - U) ** 2)
+    wavelets, patches = (
+        min(np.mean((page.BOXES[box](Y, s) - U) ** 2) for s in page.DIAL)
+        for box in ("wavelets", "non-local means")
+    )
+    assert 10 * np.log10(wavelets / library) == pytest.approx(1.5, abs=0.2)
+    assert library < patches

@@ -124,9 +124,7 @@ def test_a_spectrum_of_counts(n):
 
 def test_whole_numbers_are_not_always_counts():
     for sd in (1, 10, 30):  # at 10, the variance is the mean on average, but does not follow it
-        assert denoise(np.round(130 + 7 * HEAVISINE + sd * normal(2048)).clip(0)).noise == (
-            "white"
-        )
+        assert denoise(np.round(130 + 7 * HEAVISINE + sd * normal(2048)).clip(0)).noise == ("white")
 
 
 @pytest.mark.parametrize("name", SIGNALS)

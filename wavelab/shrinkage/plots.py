@@ -232,11 +232,12 @@ def _autocorrelation_panel(r: Array, used: np.ndarray) -> Panel:
 def _stretches(x: Array) -> list[slice]:
     """The runs of samples between the gaps in x, across which nothing was estimated.
 
-    A gap is over ten median steps, which random positions seldom leave, and 1% of the axis.
+    A gap is longer than 1% of the axis and than 20 median steps. Of the steps between random
+    positions, one in a million is so long.
     """
     steps = np.diff(x)
     usual = np.median(steps[steps > 0]) if steps.any() else 0
-    starts = [0, *np.flatnonzero(steps > max(10 * usual, np.ptp(x) / 100)) + 1]
+    starts = [0, *np.flatnonzero(steps > max(20 * usual, np.ptp(x) / 100)) + 1]
     return [slice(*ends) for ends in zip(starts, [*starts[1:], len(x)], strict=True)]
 
 
