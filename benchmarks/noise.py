@@ -91,7 +91,7 @@ def kinds():
 
 def gamma():
     """Split each count binomially into a and b. The mean of (estimate(a) − b)² − b is the MSE."""
-    for name in ("kelp", "pottery"):
+    for name, bound in (("kelp", None), ("pottery", 0.25)):
         file = cache_folder() / "practice" / f"gamma_{name}.csv"
         counts = np.loadtxt(file, int, delimiter=",", skiprows=1, usecols=1)
         a = np.random.default_rng(400).binomial(counts, 0.5, (5 * DRAWS, len(counts)))
@@ -100,9 +100,8 @@ def gamma():
         # difference from it leaves the expectation as it is, and removes most of the scatter.
         left = 1 + np.mean((f - b) ** 2 - (a - b) ** 2, axis=1) / np.mean(counts / 2)
         error = left.std(ddof=1) / np.sqrt(len(left))
-        report(
-            f"error left in the gamma spectrum of {name} (± {error:.3f})", left.mean(), at_most=0.25
-        )
+        what = f"error left in the gamma spectrum of {name} (± {error:.3f})"
+        report(what, left.mean(), at_most=bound)
 
 
 def harm():

@@ -3,8 +3,8 @@
 1. The noise that was kept. If a coefficient has the prior N(0, τ²) and noise of variance σ², its
    posterior variance is σ²τ²/(τ² + σ²). With τ read from the estimate's own coefficient, that is σ²
    where the data were kept, and 0 where they were removed.
-2. The signal that was lost. Where a level's coefficients were set to 0, the data's power beyond
-   that of the noise belonged to the signal.
+2. The signal that was lost. Where the estimate's coefficients on a level are small, the data's
+   power beyond that of the noise belonged to the signal.
 3. Over a gap, the error of interpolation.
 
 Each coefficient spreads its variance over the samples as ψ². The wavelet with the least sum is
@@ -24,10 +24,11 @@ from wavelab.shrinkage.denoising.noise.samples import NEGLIGIBLE
 from wavelab.shrinkage.denoising.plain import WAVELETS
 from wavelab.shrinkage.denoising.positions import average_ties
 
-# All tuned. Shrinkage leaves the estimate's coefficients too small to serve as τ. Averaging over
-# shifts removes some of Haar's variance, unless every coefficient is kept. And lost power counts
-# only beyond so many standard errors.
-_PRIOR, _HAAR, _LOST_MARGIN = 3.5, 0.6, 0.5
+# These four are tuned.
+_PRIOR = 2.0  # τ² over the estimate's squared coefficient, which shrinkage has left too small
+_HAAR = 0.6  # averaging over shifts leaves this share of Haar's variance, unless all is kept
+_SMALL = 2.0  # in σ: a coefficient of the estimate below this has been shrunk
+_MARGIN = 0.15  # in σ²: less excess power than this may be an error in σ
 
 
 def error_sd(y: Array, f: Array, sd: Array, colour: Array, share: Array, x: Array | None, levels: int) -> Array:
@@ -120,7 +121,7 @@ def _period(y: Array, f: Array, noise: Noise, levels: int, with_scaling: bool) -
     )
     data, estimate = filters.details(y) ** 2 / s2, filters.details(f) ** 2 / s2
     kept = _PRIOR * estimate / (_PRIOR * estimate + 1)
-    lost = _lost_power(data, estimate, filters.share)
+    lost = _lost_power(data, estimate)
     kept[:, 0] *= _HAAR + (1 - _HAAR) * (filters.share @ kept[:, 0])[:, None]
     kept += lost
     # The scaling coefficients are kept. They are as many as the last details, and about as noisy.
@@ -137,13 +138,12 @@ def _period(y: Array, f: Array, noise: Noise, levels: int, with_scaling: bool) -
     return variance.min(axis=1)
 
 
-def _lost_power(data: Array, estimate: Array, share: Array) -> Array:
-    """The signal's power in each coefficient that was shrunk to about 0, over the noise's.
+def _lost_power(data: Array, estimate: Array) -> Array:
+    """The signal's power in each coefficient that the estimate left small, over the noise's.
 
     Both arguments are squared coefficients over their variances. The mean is taken level by level.
     """
-    small = estimate < 1
+    small = estimate < _SMALL**2
     count = np.maximum(small.sum(axis=-1, keepdims=True), 1)
-    power = np.sum(data - estimate, axis=-1, keepdims=True, where=small) / count
-    standard_error = np.sqrt(2 / (count * share[:, None]))
-    return small * np.maximum(power - 1 - _LOST_MARGIN * standard_error, 0)
+    power = np.sum(data, axis=-1, keepdims=True, where=small) / count
+    return small * np.maximum(power - 1 - _MARGIN, 0)

@@ -43,7 +43,9 @@ def signal_axis(y: Any, shape: tuple[int, ...], axis: int | None, check_steps: b
     if labels and check_steps:
         index = y.axes[axis]
         # A spectrometer joins its ranges with rough steps. Times have no such excuse.
-        require_even_index(index, "y", spectral=axis == 1 and index.inferred_type not in _TIMES)
+        spectral = axis == 1 and index.inferred_type not in _TIMES
+        remedy = f", or give x=y.{'columns' if axis else 'index'}"
+        require_even_index(index, "y", spectral=spectral, remedy=remedy)
     return axis
 
 

@@ -58,7 +58,7 @@ def choose_model(record: Record, asked: frozenset[str], allowed: frozenset[str])
     # 2. Does the spectrum rise towards low frequencies, and then level off?
     flat, rises = coloured.slope_tests(record)
     colour, levels_off, total = coloured.fit(record, rises | ("coloured" in asked))
-    is_coloured = adopt("coloured", levels_off, total * profile.mean(axis=1))
+    is_coloured = adopt("coloured", rises & levels_off, total * profile.mean(axis=1))
 
     # 3. Otherwise the noise is white, under a signal that may be rough.
     variance = white.fit(record, flat)

@@ -47,7 +47,7 @@ def slope_tests(record: Record) -> tuple[Mask, Mask]:
         return np.full(len(record.y), False), np.full(len(record.y), False)
 
     def rising(first: Variance, *coarser: Variance) -> Mask:
-        return np.any([octave.exceeds(first, constants.TOLERANCE**0.5) for octave in coarser], 0)
+        return np.any([octave.exceeds(first) for octave in coarser], 0)
 
     # Tones raise some levels of wavelets, and chirps some bands. Coloured noise raises both.
     octaves = [record.octave(level) for level in (1, 2, 3)]
@@ -79,12 +79,18 @@ def measure_octaves(record: Record) -> list[Variance]:
 
 
 def levels_off(octaves: list[Variance]) -> Mask:
-    """Whether the power, having grown, then grows significantly less than any rough signal's."""
-    found = np.full(len(octaves[0].value), False)
+    """Whether the power grows from octave to octave, but then significantly more slowly.
+
+    Two rough signals must be ruled out. Under white noise, a rough signal's power grows ever
+    faster. Behind a filter it slows, but still doubles with each octave beyond the filter's reach.
+    """
+    slows, plateau = np.full((2, len(octaves[0].value)), False)
     for j, k in combinations(range(1, len(octaves)), 2):
-        growth = np.minimum((octaves[j].value / octaves[0].value) ** (1 / j), 2)
-        found |= octaves[j].exceeds(octaves[k], growth ** (j - k)) & octaves[j].exceeds(octaves[0])
-    return found
+        growth = (octaves[j].value / octaves[0].value) ** (1 / j)
+        slows |= octaves[j].exceeds(octaves[k], growth ** (j - k)) & octaves[j].exceeds(octaves[0])
+        if j + 1 in constants.PLATEAU_OCTAVES:
+            plateau |= octaves[j].exceeds(octaves[k], 2.0 ** (j - k))
+    return slows & plateau
 
 
 def smooth_spectrum(octaves: list[Variance]) -> Array:
@@ -96,8 +102,8 @@ def smooth_spectrum(octaves: list[Variance]) -> Array:
     logs = [np.log(octave.value) for octave in octaves[:2]]
     for octave in octaves[2:]:
         last, measured = logs[-1] - logs[-2], np.log(octave.value) - logs[-1]
-        prior_mean = constants.SLOPE_DECAY * np.clip(last, -1, 1)
-        prior_sd = constants.SLOPE_DECAY * abs(last) + constants.MIN_SLOPE_SD
+        prior_mean = constants.SLOPE_DECAY * np.clip(last, -np.log(2), np.log(2))
+        prior_sd = constants.SLOPE_DECAY * abs(last)
         weight = prior_sd**2 / (prior_sd**2 + octave.log_error**2)
         slope = prior_mean + weight * (measured - prior_mean)
         logs.append(logs[-1] + np.minimum(slope, np.maximum(last, 0) + np.log(constants.TOLERANCE)))

@@ -19,6 +19,8 @@ MIN_SIGNAL_SHARE = 0.5
 WAVELETS = ("haar", "db2", "db4", "db10")
 # and how many neighbouring coefficients must all be small.
 NEIGHBOURS = 9
+# Measured on white noise: the share of their degrees of freedom that clipping leaves to wavelets.
+EFFICIENCY = 0.77
 
 # White noise under a rough signal: the exponents α of the signal's power law,
 EXPONENTS = (1, 1.2, 1.5, 2, 3, 4, 6)
@@ -29,13 +31,10 @@ LOW_FREQUENCIES = 0.1
 # and a factor on the estimate of σ², since too low a σ costs more than too high a one.
 CALIBRATION = 1.1
 
-# Heteroscedastic noise: the width, in runs of MIN_SAMPLES, of the median that removes peaks.
-MEDIAN_RUNS = 13
-
-# Coloured noise: the prior expects the log spectrum's slope to fall by this factor each octave,
+# Coloured noise: the octaves from one of which its spectrum must be seen to level off,
+PLATEAU_OCTAVES = (3, 4)
+# and the factor by which the prior expects the slope of the log spectrum to fall each octave.
 SLOPE_DECAY = 0.5
-# and gives the slope at least this standard deviation.
-MIN_SLOPE_SD = 0.1
 
 # Three samples lie on a line if their second difference is below this share of the median one.
 COLLINEAR = 0.01

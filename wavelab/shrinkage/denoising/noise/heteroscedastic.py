@@ -62,7 +62,7 @@ def is_heteroscedastic(record: Record, profile: Array) -> Mask:
         standard = standardised(record, profile)
         high, low = standard.only(loud), standard.only(~loud)
         for level in (1, 2):
-            passed &= ~high.octave(level).exceeds(low.octave(level), constants.TOLERANCE)
+            passed &= ~high.octave(level).exceeds(low.octave(level), constants.TOLERANCE**0.5)
             passed &= ~low.octave(level).exceeds(high.octave(level), constants.TOLERANCE)
     holds[holds] = passed
     return holds
@@ -94,9 +94,9 @@ def _local_power(record: Record, run: int) -> Array:
         powers.append(np.maximum(power, record.step[:, None] ** 2 / 4 + TINY))
 
     # A mirror would take noise that rises towards an end for a peak, so pad with the median there.
-    half = constants.MEDIAN_RUNS // 2
+    half = MIN_LENGTH // constants.MIN_SAMPLES // 2
     padded = np.pad(powers, [(0, 0), (0, 0), (half, half)], "median", stat_length=half - 1)
-    medians = median_filter(padded, (1, 1, constants.MEDIAN_RUNS))[..., half:-half]
+    medians = median_filter(padded, (1, 1, 2 * half + 1))[..., half:-half]
     power = np.where(medians[0] < medians[1], *powers)
 
     # Replace the powers that are far above the running median. Beside a step in the variance,
@@ -119,7 +119,7 @@ def _haar_fisz_smooth(power: Array, dof: float) -> Array:
     least = power.min(axis=1, keepdims=True)
     kept = chi2(ratios) > LOW_THRESHOLD**2
     pilot = np.maximum(_inverse_haar_fisz(ratios * kept, mean), least)
-    signal_to_noise = 4 * chi2(_haar_fisz(pilot)[0])
+    signal_to_noise = chi2(_haar_fisz(pilot)[0])
     gain = signal_to_noise / (signal_to_noise + 1)
     return np.maximum(_inverse_haar_fisz(ratios * gain, mean), least)
 

@@ -128,7 +128,7 @@ class Record:
                     np.einsum("...i,i", self._windows(len(psi))[:, :, ::hop], psi) ** 2,
                     shape=0.5,
                     width=constants.NEIGHBOURS,
-                    dof_each=hop / 2**level,
+                    dof_each=constants.EFFICIENCY * _dof_each(psi, hop),
                     step=self.step,
                 )
                 for psi in (_wavelet(name, level) for name in constants.WAVELETS)
@@ -187,6 +187,12 @@ class Record:
 def _wavelet(name: str, level: int) -> Array:
     """The samples of one wavelet of a level, with norm 1."""
     return pywt.upcoef("d", [1.0], name, level)
+
+
+def _dof_each(psi: Array, hop: int) -> float:
+    """1/Σρ², where ρ is the correlation of white noise's coefficients at lags of whole hops."""
+    correlations = [psi[lag:] @ psi[:-lag] for lag in range(hop, len(psi), hop)]
+    return 1 / (1 + 2 * float(np.sum(np.square(correlations))))
 
 
 def _pieces(y: Array) -> Array:
