@@ -110,10 +110,25 @@ def _quadrature(knots: Array) -> Iterator[tuple[Array, Array]]:
         yield edges[..., :-1] + half * (1 + node), half * weight
 
 
+def soft_sure_at_corners(z: Array, variance: Array) -> tuple[Array, Array]:
+    """The thresholds 0 ≤ |z|₁ ≤ … ≤ |z|_M of each row, and the soft rule's SURE at each.
+
+    Of several equal thresholds, the last has the true SURE and the others are above it.
+    """
+    order = np.argsort(abs(z))
+    start = [(0, 0)] * (z.ndim - 1) + [(1, 0)]  # j = 0 stands for t = 0
+    t, variance = (np.pad(np.take_along_axis(a, order, -1), start) for a in (abs(z), variance))
+    total, above = variance.sum(axis=-1, keepdims=True), np.arange(z.shape[-1], -1, -1)
+    # SURE(|z_j|) = Σ σ_i² + Σ_(i ≤ j) (z_i² − 2σ_i²) + (M − j) z_j²
+    return t, total + np.cumsum(t**2 - 2 * variance, axis=-1) + above * t**2
+
+
 def _soft_sure_curve(z: Array, variance: Array, t: Array) -> Array:
-    """Σ σ² + Σ_(|z| ≤ t) (z² − 2σ²) + Σ_(|z| > t) t², from one sort of each row."""
-    count, below = _sums_below(z, t, z**2 - 2 * variance)
-    return variance.sum(axis=1, keepdims=True) + below + (z.shape[1] - count) * t**2
+    """SURE at any thresholds. Past the j-th corner, only its term (M − j) t² changes."""
+    corners, at_corners = soft_sure_at_corners(z, variance)
+    j = np.array([row.searchsorted(t, side="right") - 1 for row in corners])
+    corner, at_corner = (np.take_along_axis(a, j, axis=1) for a in (corners, at_corners))
+    return at_corner + (z.shape[1] - j) * (t**2 - corner**2)
 
 
 def _soft_loss_curve(z: Array, c: Array, t: Array) -> Array:

@@ -91,6 +91,26 @@ scad = Rule(  # ĉ = soft up to 2t, ((a − 1)z − at sign z)/(a − 2) up to a
     knots=(1.0, 2.0, _A),
 )
 
+
+def smooth_hard_terms(u: Array) -> tuple[Array, Array]:
+    """−H(z)/z and H′(z) of the rule `smooth_hard`, from u = (z/t)⁴. They share one exponential."""
+    u = np.minimum(u, 40)  # exp(−40) is lost in rounding, and smaller numbers are slow
+    removed = np.exp(-u)
+    return removed, (4 * u - 1) * removed
+
+
+def _fourth_power(x: Array, t: Array) -> Array:
+    """(x/t)⁴, kept finite where t is far below |x|."""
+    return (x / np.maximum(t, abs(x) / 4 + np.finfo(float).tiny)) ** 4
+
+
+smooth_hard = Rule(  # ĉ = z (1 − exp(−(z/t)⁴)): the rule of the mix, nearly hard but with no jump
+    name="smooth hard",
+    H=lambda x, t: -x * smooth_hard_terms(_fourth_power(x, t))[0],
+    dH=lambda x, t: smooth_hard_terms(_fourth_power(x, t))[1],
+    knots=(0.5, 1.0, 1.5, 2.0),
+)
+
 RULES = {rule.name: rule for rule in (soft, hard, linear, garrote, firm, scad)}
 
 

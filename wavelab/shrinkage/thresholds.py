@@ -10,7 +10,7 @@ from scipy.optimize import brentq, minimize_scalar
 from scipy.special import ndtr
 
 from wavelab._checks import Array, non_negative, positive, real_array, signal_array, whole_number
-from wavelab.shrinkage.risks import normal_density, risk
+from wavelab.shrinkage.risks import normal_density, risk, soft_sure_at_corners
 
 
 def stein_threshold(z: ArrayLike, sigma: ArrayLike) -> Array:
@@ -22,19 +22,13 @@ def stein_threshold(z: ArrayLike, sigma: ArrayLike) -> Array:
     z = signal_array(z, "z")
     sigma = non_negative(sigma, "sigma", z.shape)
     # SURE rises between one |z_i| and the next, so its minimum is at 0 or at some |z_j|.
-    order = np.argsort(abs(z))
-    start = [(0, 0)] * (z.ndim - 1) + [(1, 0)]  # j = 0 stands for t = 0
-    t = np.pad(np.take_along_axis(abs(z), order, -1), start)
-    variance = np.pad(np.take_along_axis(np.broadcast_to(sigma**2, z.shape), order, -1), start)
-    total, above = variance.sum(axis=-1, keepdims=True), np.arange(z.shape[-1], -1, -1)
-    # SURE(|z_j|) = Σ σ_i² + Σ_(i ≤ j) (z_i² − 2σ_i²) + (M − j) z_j²
-    F = total + np.cumsum(t**2 - 2 * variance, axis=-1) + above * t**2
-    return _first_minimiser(t, F, total)
+    t, F = soft_sure_at_corners(z, np.broadcast_to(sigma**2, z.shape))
+    return _first_minimiser(t, F)
 
 
-def _first_minimiser(t: Array, F: Array, scale: Array | int) -> Array:
-    """The first t at which F is least. Rounding, in sums of this scale, must not break a tie."""
-    tied = F - F.min(axis=-1, keepdims=True) <= 1e-12 * scale
+def _first_minimiser(t: Array, F: Array) -> Array:
+    """The first t at which F is least. Rounding, in sums of the size of F(0), must not break a tie."""
+    tied = F - F.min(axis=-1, keepdims=True) <= 1e-12 * F[..., :1]
     return np.take_along_axis(t, tied.argmax(axis=-1, keepdims=True), -1)[..., 0][()]
 
 
@@ -89,8 +83,5 @@ def hybrid_threshold(z: ArrayLike, sigma: ArrayLike) -> Array:
     # Sparse, if Σ (x_i² − 1)/M ≤ (log₂ M)^(3/2)/√M
     if np.mean(x**2 - 1) <= np.log2(M) ** 1.5 / np.sqrt(M):
         return sigma * universal
-    t = np.append(0, np.sort(abs(x[abs(x) <= universal])))
-    j = np.arange(len(t))
-    # SURE(t_j) = M − 2j + Σ min(x_i², t_j²), where j of the |x_i| are at most t_j
-    F = M - 2 * j + np.cumsum(t**2) + (M - j) * t**2
-    return sigma * _first_minimiser(t, F, M)
+    t, F = soft_sure_at_corners(x, np.ones(M))
+    return sigma * _first_minimiser(t[t <= universal], F[t <= universal])

@@ -14,6 +14,7 @@ from wavelab.shrinkage.denoising import segments
 from wavelab.shrinkage.denoising.coefficients import Bank, Noise, bank
 from wavelab.shrinkage.denoising.ends import choose_ends, extend, extend_noise
 from wavelab.shrinkage.denoising.plain import NEARBY, gain, simplex_minimum, thresholds, vote
+from wavelab.shrinkage.rules import smooth_hard_terms
 
 
 def mix(
@@ -54,11 +55,10 @@ def _pilot(d: Array, variance: Array, filters: Bank, ts: tuple[float, ...]) -> t
     H, b = np.empty((*shape, n // 2 + 1), filters.analysis.dtype), np.empty(shape)
     x4 = np.square(d * d / variance)
     for k, t in enumerate(ts):
-        u = x4 * -(t**-4)
-        e = np.exp(np.maximum(u, -40, out=u))  # H(d) = −d exp(u), so H′(d) = −(1 + 4u) exp(u)
-        np.multiply(rfft(d * e), -filters.synthesis, out=H[:, k])
-        e *= variance
-        b[:, k] = np.cumsum(filters.share * -(e.sum(axis=-1) + 4 * np.vecdot(u, e)), axis=-1)
+        removed, slope = smooth_hard_terms(x4 * t**-4)
+        np.multiply(rfft(d * removed), -filters.synthesis, out=H[:, k])
+        divergence = np.vecdot(slope, np.broadcast_to(variance, slope.shape))
+        b[:, k] = np.cumsum(filters.share * divergence, axis=-1)
     for j in range(1, shape[-1]):  # a candidate of depth j sums the finest j levels
         H[..., j, :] += H[..., j - 1, :]
     # Parseval: each frequency stands for its mirror image too, except for the highest of an even n.

@@ -17,6 +17,7 @@ from scipy.ndimage import uniform_filter1d
 from scipy.optimize import nnls
 
 from wavelab._checks import Array, positive, real_array
+from wavelab.shrinkage.rules import smooth_hard
 from wavelab.wavelets.undecimated import iudwt, shares, udwt
 
 WAVELETS = ("haar", "db2", "sym5", "sym14")  # from the best at jumps to the best at oscillations
@@ -42,8 +43,8 @@ def plain_mix(y: ArrayLike, sigma: ArrayLike, levels: int) -> Array:
     H, b = [], []
     for wavelet in WAVELETS:
         for t in thresholds(n):
-            u = (d[wavelet] ** 2 / (t**2 * variance[wavelet])) ** 2
-            change, slope = -d[wavelet] * np.exp(-u), (4 * u - 1) * np.exp(-u)
+            each_t = t * np.sqrt(variance[wavelet])
+            change, slope = smooth_hard.H(d[wavelet], each_t), smooth_hard.dH(d[wavelet], each_t)
             for depth in range(1, levels + 1):
                 shrunk = np.arange(levels + 1)[:, None] > levels - depth  # the finest rows
                 H.append(iudwt(shrunk * change, wavelet))

@@ -23,7 +23,7 @@ NEIGHBOURS = 9
 EFFICIENCY = 0.77
 
 # White noise under a rough signal: the exponents α of the signal's power law,
-EXPONENTS = (1, 1.2, 1.5, 2, 3, 4, 6)
+EXPONENTS = (1, 1.2, 1.5, 2.2, 3, 4, 6)
 # the largest ratio of the signal's power to the noise's at the Nyquist frequency,
 MAX_SIGNAL_TO_NOISE = 1000.0
 # the share of the frequencies, the lowest, where the law need not hold,

@@ -62,7 +62,7 @@ def is_heteroscedastic(record: Record, profile: Array) -> Mask:
         standard = standardised(record, profile)
         high, low = standard.only(loud), standard.only(~loud)
         for level in (1, 2):
-            passed &= ~high.octave(level).exceeds(low.octave(level), constants.TOLERANCE**0.5)
+            passed &= ~high.octave(level).exceeds(low.octave(level), constants.TOLERANCE)
             passed &= ~low.octave(level).exceeds(high.octave(level), constants.TOLERANCE)
     holds[holds] = passed
     return holds

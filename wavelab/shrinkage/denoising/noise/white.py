@@ -8,7 +8,8 @@ frequency u, as a share of the Nyquist frequency, we model the data's power as
 
 which is white noise plus a power law that equals it at the knee u₀. Each coefficient of the cosine
 transform is taken to be an independent N(0, S(u)). This is Whittle's (1953) likelihood. The prior
-is uniform on log σ, on log u₀, and on a few exponents α.
+is uniform on log σ, on log u₀, and on a few exponents α. One more law is that of a random walk,
+whose spectrum is 1/sin²(πu/2) and so is flat at the Nyquist frequency.
 
 Arrays here have a row per signal.
 """
@@ -63,16 +64,16 @@ def whittle_variance(pieces: Array, bound: Array) -> Array:
 def _without_sparse_part(y: Array, bound: Array) -> Array:
     """The signals less their jumps and peaks, whose spectrum is that of a rough signal too.
 
-    In each of the Haar levels that hold the frequencies of the fit, the coefficients that are
+    In each of the levels that hold the frequencies of the fit, the coefficients that are
     significant against the level's own MAD are set to 0.
     """
     levels = int(-np.log2(constants.LOW_FREQUENCIES))
-    coefficients = udwt(extend(y, reflect=True), "haar", levels)
+    coefficients = udwt(extend(y, reflect=True), "db2", levels)
     details = coefficients[..., 1:, :]
     size = abs(details)
     mad = np.median(size, axis=-1, keepdims=True) / ndtri(0.75)
     details *= size <= constants.Z_CRITICAL * np.maximum(mad, np.sqrt(bound)[:, None, None, None])
-    return iudwt(coefficients, "haar")[..., : y.shape[-1]]
+    return iudwt(coefficients, "db2")[..., : y.shape[-1]]
 
 
 @lru_cache(maxsize=8)
@@ -81,9 +82,10 @@ def _spectra(n: int) -> tuple[np.ndarray, Array]:
     first = max(1, int(constants.LOW_FREQUENCIES * n))
     edges = np.unique(np.linspace(first, n, _BANDS + 1).astype(int))
     u = (edges[:-1] + edges[1:] - 1) / (2 * n)
+    laws = [(u, alpha) for alpha in constants.EXPONENTS] + [(np.sin(np.pi * u / 2), 2)]
     shapes = [
-        1 + (knee / u) ** alpha
-        for alpha in constants.EXPONENTS
-        for knee in np.geomspace(u[0] / 2, constants.MAX_SIGNAL_TO_NOISE ** (1 / alpha), _KNEES)
+        1 + (knee / v) ** alpha
+        for v, alpha in laws
+        for knee in np.geomspace(v[0] / 2, constants.MAX_SIGNAL_TO_NOISE ** (1 / alpha), _KNEES)
     ]
     return edges, np.array(shapes)
