@@ -247,3 +247,11 @@ def test_dates_stay_dates_in_the_band_and_the_picture(file):
     texts = set(re.findall("<!-- (.*?) -->", file.with_name("out.svg").read_text("utf-8")))
     assert {"month", "volts", "1994"} <= texts and "sample" not in texts
     np.testing.assert_allclose(pd.read_csv("out.csv")["volts"], denoise(Y).signal)
+
+
+def test_rows_that_stop_at_a_missing_sample_are_completed(file):
+    y = np.where(np.arange(128) % 3, np.nan, Y)
+    rows = [f"{i},7,{value}\n".replace(",nan", "") for i, value in enumerate(y)]
+    file.write_text("time,other,volts\n" + "".join(rows))
+    assert run("--out", "out.csv") == 0
+    np.testing.assert_allclose(pd.read_csv("out.csv").T[1:], [[7] * 128, denoise(y).signal])

@@ -83,7 +83,8 @@ def _run(args: argparse.Namespace) -> None:
     report = [f"Rows {rows[0]:,} to {rows[-1]:,} of {args.file}"]
     if not signals[0].even:
         report.append("The positions are used as they are. --no-check-spacing would ignore them.")
-    files, estimates, edges = {}, [], []
+    files, estimates = {}, []
+    edges: list[Array] = []
     with progress_bar(len(plots), "column", None) as bar:
         for signal, plot in zip(signals, plots, strict=True):
             result = _denoise(signal, args)

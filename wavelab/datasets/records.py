@@ -111,10 +111,17 @@ class Signal:
     even: bool = True
 
     def to_pandas(self) -> "pd.Series":
-        """The values, indexed by the file's own axis. A plot of `denoise`'s result then uses it."""
+        """Index the values by the file's own axis, which the plots of `denoise` then use.
+
+        Returns
+        -------
+        Series
+            Its index holds ``times`` if there are any, and otherwise ``axis``.
+        """
         import pandas as pd
 
-        index = pd.Index(self.axis, name=self.axis_name) if self.times is None else self.times
+        numbers = pd.Index(self.axis, name=self.axis_name, copy=False)
+        index = numbers if self.times is None else self.times
         return pd.Series(self.values, index, name=self.name)
 
     def __repr__(self) -> str:
