@@ -22,6 +22,7 @@ from wavelab.plotting import (
     draw,
 )
 from wavelab.plotting.positions import Axis, axis_of
+from wavelab.shrinkage.denoising.positions import Positions
 from wavelab.wavelets import mra
 
 if TYPE_CHECKING:
@@ -93,7 +94,7 @@ def plot_coefficients(result: "Denoised", index: Index = None) -> Picture:
     if not levels:
         raise ValueError("this result has no level of details, so no coefficients to draw")
     marks: list[Mark] = []
-    ticks, samples = {}, axis.values if one.x is None else record.x  # in the transform's order
+    ticks, samples = {}, axis.values[Positions.of(one.x).order]  # in the transform's order
     for row, level in enumerate(reversed(levels)):  # the finest is at the bottom
         x = np.interp(level.positions, np.arange(len(samples)), samples)
         largest = np.nanmax(np.abs([level.data, level.estimate, level.threshold]))

@@ -147,11 +147,10 @@ def variances(Sigma: Array, wavelet: str) -> Array:
 
 # %% error_sd
 def lost_power(z2: Array, c2: Array) -> Array:
-    """The signal's mean square among the removed coefficients of each row, at their places."""
-    removed = c2 < 1
-    count = np.maximum(removed.sum(axis=1), 1)
-    excess = np.sum(removed * (z2 - c2), axis=1) / count - 1
-    return removed * np.maximum(excess - 0.5 * np.sqrt(2 / (share * count)), 0)[:, None]
+    """For each row: the data's power beyond the noise's, where the estimate is small."""
+    small = c2 < 2**2
+    power = np.sum(small * z2, axis=1) / np.maximum(small.sum(axis=1), 1)
+    return small * np.maximum(power - 1.15, 0)[:, None]
 
 
 def error_sd(y: Array, estimate: Array) -> Array:
@@ -159,7 +158,7 @@ def error_sd(y: Array, estimate: Array) -> Array:
     spread = []
     for name in WAVELETS:
         z2, c2 = udwt([y, estimate], name, levels=8) ** 2
-        a = 3.5 * c2 / (3.5 * c2 + 1)
+        a = 2 * c2 / (2 * c2 + 1)
         if name == "haar":
             a *= 0.6 + 0.4 * (share[1:] @ a[1:])
         error = a + lost_power(z2, c2)
