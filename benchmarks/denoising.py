@@ -125,7 +125,7 @@ def speed():
 
 
 def memory():
-    """With a level that changes, which takes the most."""
+    """With heteroscedastic noise, which takes the most."""
     for n, limit in ((2**20, 500), (10**7, 1000)):
         code = (
             f"import numpy, wavelab; y = numpy.random.default_rng(0).normal(size={n})\n"

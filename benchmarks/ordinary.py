@@ -9,7 +9,7 @@ A case is one kind of signal at one length and one standard deviation, under whi
 
 import sys
 import zlib
-from functools import lru_cache
+from functools import cache
 from itertools import product
 
 import numpy as np
@@ -33,6 +33,10 @@ def cases(kinds, lengths):
         yield {"kind": name, "n": n, "sd": sd}, f, f + rng.standard_normal(f.shape), rng
 
 
+def named(case):
+    return "{}, n = {}, sd {}".format(*case)
+
+
 def mse(estimate, f, where=True):
     return np.mean((np.asarray(estimate) - f) ** 2, where=where)
 
@@ -42,7 +46,7 @@ def coverage(result, f, where=True):
     return 100 * np.mean((lower <= f) & (f <= upper), where=where)
 
 
-@lru_cache(maxsize=1)
+@cache
 def spline_basis(x):
     """The eigenvalues and eigenvectors of the roughness ∫ f″² of a natural cubic spline."""
     h, n = np.diff(x), len(x)
@@ -63,9 +67,10 @@ def spline(x, y):
 
 
 def complete(kinds):
-    rows = []
+    rows, single = [], []
     for labels, f, y, _ in cases(kinds, LENGTHS):
         result = denoise(y)
+        single.extend(np.sum((result.signal - f) ** 2, axis=1) / np.sum((y - f) ** 2, axis=1))
         spun = [cycle_spin(row, denoise_wavelet, 15, workers=1, channel_axis=None) for row in y]
         errors = {
             "ours": mse(result.signal, f),
@@ -90,7 +95,8 @@ def complete(kinds):
 
     over_input = table.ours / table.input
     report("error / the input's, 95th percentile", over_input.quantile(0.95), at_most=1.1)
-    report(f"    worst case {over_input.idxmax()}", over_input.max())
+    report(f"    worst case: {named(over_input.idxmax())}", over_input.max())
+    report("    95th percentile of single records", np.quantile(single, 0.95))
     for name, ratios in over_input.groupby("kind"):
         if "AR(2)" in name or "vibration" in name:
             report(
@@ -100,7 +106,7 @@ def complete(kinds):
     report("per cent covered by 90% bands, 5th percentile", table.cover.quantile(0.05), at_least=80)
     report("    mean", table.cover.mean(), at_least=88)
     report("    mean", table.cover.mean(), at_most=95)
-    report(f"    worst case {table.cover.idxmin()}", table.cover.min())
+    report(f"    worst case: {named(table.cover.idxmin())}", table.cover.min())
 
 
 def missing(kinds):
@@ -151,10 +157,11 @@ def outliers(kinds):
         spoilt = y + hit * rng.choice([-1, 1], y.shape) * rng.uniform(5, 20, y.shape)
         runs = denoise(y), denoise(spoilt, robust=True), denoise(spoilt), denoise(y, robust=True)
         clean, *others = (mse(run.signal, f) for run in runs)
-        rows.append(np.divide(others, clean))
-    robust, plain, needless = np.transpose(rows)
+        rows.append([labels["sd"], *np.divide(others, clean)])
+    sd, robust, plain, needless = np.transpose(rows)
     what = "2% outliers, robust=True: error / error without them"
     report(f"{what}, geometric mean", gmean(robust), at_most=1.5)
+    print("    by strength", {s: round(float(gmean(robust[sd == s])), 2) for s in STRENGTHS})
     report("    worst case", robust.max())
     report("    the same without robust=True, geometric mean", gmean(plain))
     report("    robust=True with no outliers, geometric mean", gmean(needless))

@@ -25,6 +25,8 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     """Load scikit-learn, numba and matplotlib only when something first needs them."""
+    if name == "__version__":
+        return import_module("importlib.metadata").version("wavelab")
     if name in ("WaveletClassifier", "WaveletRegressor"):
         return getattr(import_module("wavelab.curves"), name)
     if name in ("classroom", "curves", "datasets", "plotting", "selection"):

@@ -5,7 +5,7 @@ import pytest
 from scipy.signal import lfilter
 from scipy.stats import norm
 
-from wavelab.datasets import signal
+from wavelab.datasets import ecg, nino, signal
 from wavelab.shrinkage import denoise
 from wavelab.shrinkage.denoising import segments
 
@@ -27,6 +27,14 @@ def test_the_band_covers_and_a_narrower_one_does_not(kind, name):
     lower, upper = result.interval(0.9)
     assert 0.87 <= np.mean((lower <= f) & (f <= upper)) <= 0.97
     assert np.mean(abs(result.signal - f) < (upper - lower) / 2 / 1.5) < 0.9
+
+
+@pytest.mark.parametrize(("record", "sigma", "given"), [(ecg, 10, None), (nino, 1, 1)])
+def test_the_band_covers_a_real_record_that_is_not_sparse(record, sigma, given):
+    f = record().y
+    y = f + sigma * np.random.default_rng(4).normal(size=(20, len(f)))
+    lower, upper = denoise(y, sigma=given).interval(0.9)
+    assert 0.8 <= np.mean((lower <= f) & (f <= upper)) <= 0.97
 
 
 def test_data_that_are_kept_have_the_error_of_their_noise():

@@ -40,9 +40,9 @@ def test_any_container_gives_the_same_and_is_left_alone(method):
 
 
 @every_method
-def test_a_nan_is_located(method):
-    with pytest.raises(ValueError, match="NaN at position 17"):
-        denoise(np.where(np.arange(64) == 17, np.nan, 1.0), method)
+def test_an_infinity_is_located(method):
+    with pytest.raises(ValueError, match="inf at position 17"):
+        denoise(np.where(np.arange(64) == 17, np.inf, 1.0), method)
 
 
 @every_method
@@ -205,6 +205,16 @@ def test_no_risk_is_reported_where_sure_is_biased(options):
         (Y, {"sigma": 1, "noise": "coloured"}, "leave it out"),
         (Y[:100], {"noise": "coloured"}, "at least 128"),
         (Y, {"levels": 10}, "largest depth for 300 samples is 9"),
+        (Y[:100], {"noise": "heteroscedastic"}, "at least 128"),
+        (Y, {"noise": "poisson"}, "needs counts"),
+        (abs(Y), {"method": "stein", "noise": "poisson"}, "only the mix"),
+        (np.arange(300), {"method": Y}, r"call denoise\(y, x=x\)"),
+        ([Y, np.nan * Y], {}, "every sample of signal 1 of y is missing"),
+        (Y, {"robust": "yes"}, "True or False"),
+        (Y, {"x": np.arange(299)}, "one position for each of the 300"),
+        (Y, {"x": np.ones(300)}, "every position in x is 1"),
+        (Y, {"x": np.r_[np.nan, :299]}, "x holds NaN at position 0"),
+        (Y, {"x": ["a"] * 300}, "x must hold real numbers"),
         (Y, {"rule": "hard"}, "has its own rule"),
         (Y, {"method": "universal", "rule": "sharp"}, "rule must be"),
     ],
@@ -237,6 +247,34 @@ def test_a_batch_shows_progress_when_asked(capsys):
     assert capsys.readouterr().err == ""
     denoise([Y, Y], progress=True)
     assert "2/2" in capsys.readouterr().err
+
+
+def test_the_result_says_how_much_was_removed():
+    result = denoise(Y)
+    assert result.removed == pytest.approx(np.mean((Y - result.signal) ** 2) / Y.var())
+    assert f"{100 * result.removed:.3g}% of the data's variance" in str(result)
+    assert not result.unchanged and not denoise(1000.0 * np.arange(300) + Y, sigma=1).unchanged
+    assert "came back unchanged" in str(denoise(np.arange(50.0)))
+
+
+@pytest.mark.parametrize("method", ["ebayes", "blockjs"])
+@pytest.mark.parametrize("n", [100, 301, 1000])
+def test_the_bayesian_and_block_methods_take_any_length_and_find_sigma(method, n):
+    f = signal("heavisine", n, sd=21)
+    y = f + 3 * np.random.default_rng(6).normal(size=(10, n))
+    result = denoise(y, method)
+    assert result.sigma.mean() == pytest.approx(3, rel=0.1)
+    assert np.mean((result.signal - f) ** 2) < 0.5 * 9
+
+
+def test_the_coefficients_are_those_that_were_thresholded():
+    y = np.where(np.arange(256) == 100, 30.0, Y[:256] - F[:256])
+    result = denoise(y, "universal", sigma=1, wavelet="db2", levels=3)
+    expected = pywt.wavedec(y, "db2", "periodization", 3)[1:]
+    for level, details in zip(result.coefficients(), expected, strict=True):
+        assert np.allclose(np.sort(level.data), np.sort(details))
+        assert np.allclose(level.estimate, pywt.threshold(level.data, level.threshold))
+        assert abs(level.positions[abs(level.data).argmax()] - 100) <= 2**level.level
 
 
 def test_the_result_is_frozen():

@@ -1,11 +1,14 @@
 """The noise that `denoise` finds, against the noise that was added."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.signal import butter, lfilter
 
 from wavelab.datasets import signal
 from wavelab.shrinkage import denoise, estimate_sigma
+from wavelab.shrinkage.denoising.noise import constants
+from wavelab.shrinkage.denoising.noise.variances import Record
 from wavelab.wavelets import dwt, level_slices
 
 t = np.arange(1024)
@@ -79,7 +82,7 @@ LEVELS = {
 
 
 @pytest.mark.parametrize("name", LEVELS)
-def test_a_changing_level_is_followed(name):
+def test_a_changing_variance_is_followed(name):
     f, sd = LEVELS[name]
     y = f + sd * normal(3, 2048)
     result = denoise(y)
@@ -89,10 +92,10 @@ def test_a_changing_level_is_followed(name):
     assert result.sigma == pytest.approx(np.sqrt(np.mean(result.noise_sd**2, axis=1)))
     insisted = denoise(y[0], noise="white")
     assert np.ptp(insisted.noise_sd) == 0
-    assert "level of the noise changes" in str(insisted)
+    assert "noise='heteroscedastic'" in str(insisted)
 
 
-@pytest.mark.parametrize("f", [PEAK, HEAVISINE, 0 * X])
+@pytest.mark.parametrize("f", [PEAK, HEAVISINE])
 @pytest.mark.parametrize("cutoff", [0.8, 0.4])
 def test_filtered_noise_is_found(f, cutoff):
     noise = lfilter(*butter(4, cutoff), normal(2048))
@@ -137,7 +140,7 @@ def test_a_random_walk_is_left_alone_with_a_note(n):
     f = 8 * np.random.default_rng(7).normal(size=(6, n)).cumsum(axis=1)
     result = denoise(f + normal(6, n))
     assert left(result, f) < 1.5
-    assert "signal is rough" in str(result)
+    assert "6 of 6 signals: The data have more power at low frequencies" in str(result)
 
 
 def power_law(alpha, rows, n):
@@ -165,10 +168,12 @@ def test_the_white_noise_under_a_rough_signal_is_removed():
 def test_the_band_allows_for_noise_that_was_left_in():
     f = 0.5 * np.random.default_rng(13).normal(size=(40, 256)).cumsum(axis=1)
     result = denoise(f + 0.3 * normal(40, 256))
-    kept = result.sure_share == 0
+    kept = result.sigma < result.sigma_bound / 2
     lower, upper = result.interval(0.9)
-    assert kept.sum() >= 10 and np.array_equal(result.signal[kept], result.data[kept])
-    assert np.allclose((upper - lower)[kept] / 2, 1.644854 * result.noise_sd[kept])
+    assert kept.sum() >= 10
+    assert np.allclose((upper - lower)[kept] / 2, 1.644854 * result.sigma_bound[kept, None], 0.15)
+    assert np.mean(((lower <= f) & (f <= upper))[kept]) > 0.9
+    assert np.mean((abs(result.signal - f) < 1.644854 * result.noise_sd)[kept]) < 0.7
 
 
 def test_a_burst_of_a_tone_is_not_a_burst_of_noise():
@@ -178,10 +183,11 @@ def test_a_burst_of_a_tone_is_not_a_burst_of_noise():
     assert left(result, f) < 0.5
 
 
-def test_a_short_burst_is_kept_with_a_note():
-    result = denoise(HEAVISINE + np.where(abs(np.arange(2048) - 700) < 48, 8, 1) * normal(4, 2048))
-    assert result.noise == "white"
-    assert "cannot be told apart" in str(result)
+def test_a_short_burst_is_removed_or_names_the_option():
+    y = HEAVISINE + np.where(abs(np.arange(2048) - 700) < 48, 8, 1) * normal(4, 2048)
+    for result in map(denoise, y):
+        assert result.noise == "heteroscedastic" or "noise='heteroscedastic'" in str(result)
+    assert left(denoise(y, noise="heteroscedastic"), HEAVISINE) < 0.15
 
 
 def test_a_short_record_is_denoised():
@@ -206,3 +212,71 @@ def test_a_long_record_with_a_short_burst():
     result = denoise(f + sd * normal(n))
     assert result.noise_sd[[5000, 9000]] == pytest.approx([1, 6], rel=0.15)
     assert left(result, f) < 0.02
+
+
+def test_one_period_of_a_weak_sine_is_denoised_about_as_well_as_by_a_spline():
+    f = np.sqrt(2) * np.sin(2 * np.pi * np.arange(64) / 64)
+    errors = np.mean((denoise(f + normal(200, 64)).signal - f) ** 2, axis=1)
+    assert errors.mean() < 0.15 and np.median(errors) < 0.13
+
+
+@pytest.mark.parametrize("a", [[1, -1, 0.3], [1, -0.75, 0.5], [1, -1.5, 0.75]])
+def test_an_autoregression_is_kept_with_a_note(a):
+    f = lfilter([1], a, np.random.default_rng(8).normal(size=(6, 1024)))
+    result = denoise(f + 0.1 * f.std() * normal(6, 1024))
+    assert result.noise == "white" and left(result, f) < 1.5
+    assert any(note.startswith("6 of 6") and "noise='coloured'" in note for note in result.notes)
+
+
+@pytest.mark.parametrize(
+    ("option", "noise"),
+    [
+        ("coloured", lfilter(*butter(4, 0.8), normal(2048))),
+        ("coloured", lfilter(*butter(4, 0.4), normal(2048))),
+        ("heteroscedastic", np.where(X < 0, 1, 4) * normal(2048)),
+    ],
+)
+def test_noise_from_which_no_larger_signal_stands_out_needs_its_option(option, noise):
+    result = denoise(noise)
+    assert result.noise == "white" and f"noise='{option}'" in str(result)
+    asked = denoise(noise, noise=option)
+    assert asked.noise == option and left(asked, 0) < 0.1
+    assert asked.sigma == pytest.approx(noise.std(), rel=0.1)
+
+
+def test_a_short_antialiased_record_is_denoised_or_names_the_option(reference):
+    table = pd.read_csv(reference / "short_antialiased.csv")
+    y, f = table["reading"].to_numpy(), table["truth"].to_numpy()
+    result = denoise(y)
+    assert left(result, f) < 0.5 or "noise='coloured'" in str(result)
+    assert left(denoise(y, noise="coloured"), f) < 0.5
+
+
+@pytest.mark.parametrize("decimals", [4, 15])
+def test_an_interpolated_gap_does_not_hide_the_noise(decimals):
+    f = signal("heavisine", 8192, sd=7)
+    y = f + normal(8192)
+    y[3000:4200] = np.linspace(y[3000], y[4199], 1200)
+    result = denoise(y.round(decimals))
+    assert result.noise == "white" and result.sigma == pytest.approx(1, rel=0.1)
+    assert "mark them as missing" in str(result)
+    lower, upper = result.interval(0.9)
+    assert np.mean(np.delete((lower <= f) & (f <= upper), np.s_[3000:4200])) > 0.85
+
+
+def test_poisson_noise_can_be_asked_for():
+    f = np.full(20, 30.0)
+    result = denoise(np.random.default_rng(9).poisson(f, (50, 20)), noise="poisson")
+    assert result.noise == "Poisson" and left(result, f) < 0.3
+
+
+@pytest.mark.parametrize("level", [1, 3])
+def test_robust_variances_are_unbiased_and_know_their_error(level):
+    record = Record(normal(400, 1024), np.zeros(400))
+    for variance in record.by_wavelet(level) + record.by_window():
+        assert variance.value.mean() == pytest.approx(1, abs=0.04)
+        assert np.log(variance.value).std() == pytest.approx(variance.log_error.mean(), rel=0.2)
+
+
+def test_finding_the_noise_has_at_most_fifteen_tuned_constants():
+    assert len([name for name in vars(constants) if name.isupper()]) <= 15

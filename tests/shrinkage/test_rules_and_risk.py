@@ -10,6 +10,7 @@ from scipy.stats import norm
 
 import wavelab as wl
 from wavelab.shrinkage import RULES, Rule, firm, garrote, loss, naive_sure, risk, scad
+from wavelab.shrinkage.rules import smooth_hard
 
 Z = np.linspace(-9, 9, 500)
 CONTINUOUS = [name for name in RULES if name != "hard"]
@@ -108,3 +109,13 @@ def test_rules_can_be_pickled():
 def test_bad_input_is_named(call, cause):
     with pytest.raises(ValueError, match=cause):
         call()
+
+
+def test_the_rule_of_the_mix_is_a_rule_with_an_unbiased_sure():
+    z = np.linspace(-9, 9, 73)
+    assert np.allclose(smooth_hard(z, 2), z * (1 - np.exp(-((z / 2) ** 4))))
+    assert np.allclose(smooth_hard(z, 0), z)
+    x = np.linspace(-9, 9, 3601)
+    each = np.array([naive_sure(1.5 + value, 2, 1, smooth_hard) for value in x])
+    mean = np.trapezoid(each * np.exp(-(x**2) / 2) / np.sqrt(2 * np.pi), x)
+    assert mean == pytest.approx(risk(1.5, 2, 1, smooth_hard), rel=1e-6)

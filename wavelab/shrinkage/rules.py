@@ -96,7 +96,9 @@ def smooth_hard_terms(u: Array) -> tuple[Array, Array]:
     """−H(z)/z and H′(z) of the rule `smooth_hard`, from u = (z/t)⁴. They share one exponential."""
     u = np.minimum(u, 40)  # exp(−40) is lost in rounding, and smaller numbers are slow
     removed = np.exp(-u)
-    return removed, (4 * u - 1) * removed
+    slope = 4 * u - 1
+    slope *= removed
+    return removed, slope
 
 
 def _fourth_power(x: Array, t: Array) -> Array:

@@ -27,7 +27,7 @@ def stein_threshold(z: ArrayLike, sigma: ArrayLike) -> Array:
 
 
 def _first_minimiser(t: Array, F: Array) -> Array:
-    """The first t at which F is least. Rounding, in sums of the size of F(0), must not break a tie."""
+    """The first t at which F is least. Rounding, in sums as large as F(0), must not break a tie."""
     tied = F - F.min(axis=-1, keepdims=True) <= 1e-12 * F[..., :1]
     return np.take_along_axis(t, tied.argmax(axis=-1, keepdims=True), -1)[..., 0][()]
 

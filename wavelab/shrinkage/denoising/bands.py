@@ -28,10 +28,12 @@ from wavelab.shrinkage.denoising.positions import average_ties
 _PRIOR = 2.0  # τ² over the estimate's squared coefficient, which shrinkage has left too small
 _HAAR = 0.6  # averaging over shifts leaves this share of Haar's variance, unless all is kept
 _SMALL = 2.0  # in σ: a coefficient of the estimate below this has been shrunk
-_MARGIN = 0.2  # in σ²: less excess power than this may be an error in σ
+_MARGIN = 0.15  # in σ²: less excess power than this may be an error in σ
 
 
-def error_sd(y: Array, f: Array, sd: Array, colour: Array, share: Array, x: Array | None, levels: int) -> Array:
+def error_sd(
+    y: Array, f: Array, sd: Array, colour: Array, share: Array, x: Array | None, levels: int
+) -> Array:
     """The standard error of the estimates f of y, in which NaN is a sample that was not used.
 
     ``sd`` and ``colour`` describe the noise that was removed, which has ``share`` of the variance

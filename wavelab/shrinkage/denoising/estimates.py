@@ -64,6 +64,9 @@ def estimate(y: Array, x: Array | None, sigma: Array | None, settings: Settings)
             break
         used = used & ~outliers[0]
 
+    if settings.method != "mix":  # the classical methods take the robust variance, as in print
+        bound = fit.variance * fit.bound_ratio[:, None]
+        fit = fit._replace(variance=bound, bound_ratio=np.ones(len(y)))
     noise = Noise(fit.variance, fit.colour)
     silent = fit.variance.max(axis=1) <= NEGLIGIBLE**2
     if x is not None:
@@ -128,7 +131,7 @@ def _positions(x: Array | None, used: Mask) -> Array | None:
 
 
 def _columns(values: Array, used: Mask) -> Array:
-    return values if used.all() or values.shape[1] == 1 else values[:, used]
+    return values if used.all() or values.shape[1] == 1 else values.compress(used, axis=1)
 
 
 def _extremes(variance: Array) -> Array:

@@ -27,12 +27,8 @@ _NOISELESS = (
     "Some stretches lie on straight lines, and were not used to estimate the noise. If they are "
     "padded or interpolated, mark them as missing."
 )
-_OUTLIERS = (
-    "Isolated samples look like outliers, and were kept. Use robust=True to remove them."
-)
-_ALL_NOISE = (
-    "Nothing stands out from the noise. If the signal looks like noise, give sigma=."
-)
+_OUTLIERS = "Isolated samples look like outliers, and were kept. Use robust=True to remove them."
+_ALL_NOISE = "Nothing stands out from the noise. If the signal looks like noise, give sigma=."
 _FLAT = 0.2  # an estimate is flat if its range is below this share of σ
 
 

@@ -88,7 +88,9 @@ def _p_values(y: Array, x: Array | None, rows: Array, places: Array, scale: Arra
 
 def _trimmed_parabola(offsets: Array, values: Array) -> tuple[Array, Array, Array]:
     """For each row's parabola: its value at 0, its residual sd, and its variance at 0 over σ²."""
-    design = (offsets[..., None] ** np.arange(3))[:, _SUBSETS]
+    design = offsets[..., None] ** np.arange(3)
+    design[offsets[:, 0] * offsets[:, -1] > 0, :, 2] = 0  # at an end, extrapolate only a line
+    design = design[:, _SUBSETS]
     values = values[:, _SUBSETS, None]
     # The slight ridge decides the fit where positions are tied.
     inverse = np.linalg.inv(design.mT @ design + 1e-12 * np.eye(3))

@@ -127,7 +127,9 @@ class Denoised:
     def unchanged(self) -> bool:
         """Whether the residuals of every signal are below a tenth of the most noise it may have."""
         size = np.hypot.reduce(np.nan_to_num(self._rows(self.residuals)), axis=1)
-        return bool(np.all(size <= 0.1 * np.ravel(self.sigma_bound) * self.data.shape[self.axis] ** 0.5))
+        return bool(
+            np.all(size <= 0.1 * np.ravel(self.sigma_bound) * self.data.shape[self.axis] ** 0.5)
+        )
 
     def interval(self, level: float = 0.9) -> tuple[Array, Array]:
         """Compute a pointwise band around the mix's estimate.

@@ -64,5 +64,6 @@ def penalised_spline(x: Array, y: Array) -> Array:
     z = (B.T @ y.T).T @ basis
     gains = 1 / (share + np.geomspace(1e-3, 1e7, 100)[:, None] * (1 - share))
     squares = y[0] @ y[0] - (2 * gains - share * gains**2) @ z[0] ** 2
-    gcv = squares / np.maximum(len(x) - gains @ share, 1) ** 2
+    dof = len(x) - gains @ share
+    gcv = np.where(dof > 1, squares / np.maximum(dof, 1) ** 2, np.inf)  # never interpolate
     return (B @ (basis @ (gains[gcv.argmin()] * z).T)).T

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wavelab._checks import Array
-from wavelab.shrinkage.denoising.noise import coloured, constants, heteroscedastic, white
+from wavelab.shrinkage.denoising.noise import coloured, heteroscedastic, white
 from wavelab.shrinkage.denoising.noise.variances import MIN_LENGTH, Mask, Record
 
 
@@ -40,19 +40,19 @@ def choose_model(record: Record, asked: frozenset[str], allowed: frozenset[str])
 
     Both sets may hold "heteroscedastic" and "coloured".
     """
-    rows = len(record.y)
-    most_noise = (1 - constants.MIN_SIGNAL_SHARE) * record.y.var(axis=1)
+    rows, data_variance = len(record.y), record.y.var(axis=1)
 
     def adopt(name: str, found: Mask, noise_variance: Array) -> Mask:
-        return (found & (noise_variance <= most_noise) & (name in allowed)) | (name in asked)
+        signal_is_larger = data_variance - noise_variance > noise_variance
+        return (found & signal_is_larger & (name in allowed)) | (name in asked)
 
     if record.y.shape[1] < MIN_LENGTH:  # too few samples are left for any model but white noise
         asked = frozenset()
 
     # 1. Does the variance change along the record? If so, divide the change out.
-    profile, changes, mean_variance = heteroscedastic.fit(record)
-    varying = adopt("heteroscedastic", changes, mean_variance)
-    profile = np.where(varying[:, None], profile, 1) if varying.any() else np.ones((rows, 1))
+    seen = heteroscedastic.fit(record)
+    varying = adopt("heteroscedastic", seen.lasts, seen.mean_variance)
+    profile = np.where(varying[:, None], seen.ratio, 1) if varying.any() else np.ones((rows, 1))
     record = heteroscedastic.standardised(record, profile)
 
     # 2. Does the spectrum rise towards low frequencies, and then level off?
@@ -66,7 +66,7 @@ def choose_model(record: Record, asked: frozenset[str], allowed: frozenset[str])
         variance=profile * np.where(is_coloured, total, variance)[:, None],
         colour=np.where(is_coloured[:, None], colour, 1),
         poisson=np.full(rows, False),
-        may_vary=changes & ~varying,
+        may_vary=seen.changes & ~varying,
         may_be_coloured=rises & ~is_coloured,
         bound_ratio=np.where(is_coloured, 1, np.maximum(record.white.value / variance, 1)),
         noiseless=np.zeros(rows),

@@ -12,8 +12,6 @@ TOLERANCE = 1.5
 MIN_DOF = 16
 # The fewest consecutive samples from which a variance is estimated.
 MIN_SAMPLES = 8
-# A coloured or varying noise is removed only if the signal has this share of the data's variance.
-MIN_SIGNAL_SHARE = 0.5
 
 # Robust variances: the wavelets, from the best at jumps to the best at oscillations,
 WAVELETS = ("haar", "db2", "db4", "db10")

@@ -70,7 +70,7 @@ def fit_noise(
         used = ~noiseless[rows[0]]
         if used.sum() < constants.MIN_SAMPLES:
             return NoiseFit.known(np.zeros((len(rows), 1)))
-        part = scaled if len(rows) == len(y) and used.all() else scaled[rows][:, used]
+        part = scaled if len(rows) == len(y) and used.all() else scaled[np.ix_(rows, used)]
         fit = choose_model(Record(part, step[rows]), asked, allowed)
         fit.variance[fit.variance.mean(axis=1) < NEGLIGIBLE**2] = 0
         variance = spread(fit.variance, used)

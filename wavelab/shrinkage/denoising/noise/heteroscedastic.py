@@ -6,6 +6,8 @@ these local powers by Haar–Fisz thresholding (Fryzlewicz and Nason 2006).
 Arrays here have a row per signal.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.ndimage import correlate1d, maximum_filter1d, median_filter
 from scipy.special import gammaincinv, ndtr
@@ -20,15 +22,30 @@ from wavelab.wavelets import filters
 _MOST_RUNS = 2**15  # a longer record has longer runs, to bound the time
 
 
-def fit(record: Record) -> tuple[Array, Mask, Array]:
-    """The profile of the variance, whether it passes the test, and then the mean variance."""
+class Profile(NamedTuple):
+    """How the variance of each signal's noise seems to change."""
+
+    ratio: Array  # each sample's variance over the least
+    changes: Mask  # the test finds the change
+    lasts: Mask  # and the loud part is long: for a short while, an aliased chirp can mimic noise
+    mean_variance: Array  # of the noise, where it changes
+
+
+def fit(record: Record) -> Profile:
+    """Estimate the profile of the variance, and test it."""
     rows, n = record.y.shape
-    profile = variance_profile(record) if n >= MIN_LENGTH else np.ones((rows, 1))
-    changes, mean_variance = is_heteroscedastic(record, profile), np.zeros(rows)
+    ratio = variance_profile(record) if n >= MIN_LENGTH else np.ones((rows, 1))
+    usual, most = np.exp(np.log(ratio).mean(axis=1)), ratio.max(axis=1)
+    loud = ratio > np.minimum(constants.TOLERANCE * usual, np.sqrt(usual * most))[:, None]
+    # The second octave has a degree of freedom for every four samples.
+    changes = (most > constants.TOLERANCE) & (loud.sum(axis=1) >= 4 * constants.MIN_DOF)
     if changes.any():
-        least = standardised(record.rows(changes), profile[changes]).white.value
-        mean_variance[changes] = least * profile.mean(axis=1)[changes]
-    return profile, changes, mean_variance
+        changes[changes] = is_heteroscedastic(record.rows(changes), ratio[changes], loud[changes])
+    mean_variance = np.zeros(rows)
+    if changes.any():
+        least = standardised(record.rows(changes), ratio[changes]).white.value
+        mean_variance[changes] = least * ratio.mean(axis=1)[changes]
+    return Profile(ratio, changes, changes & (loud.sum(axis=1) >= MIN_LENGTH), mean_variance)
 
 
 def variance_profile(record: Record) -> Array:
@@ -43,19 +60,12 @@ def variance_profile(record: Record) -> Array:
     return power.repeat(run, axis=1)[:, :n]
 
 
-def is_heteroscedastic(record: Record, profile: Array) -> Mask:
+def is_heteroscedastic(record: Record, profile: Array, loud: Mask) -> Mask:
     """Whether the noise, and not the signal, is louder where the profile is high.
 
     The profile comes from the finest octave, which a signal can raise too. Only noise raises the
     second octave by the same factor, and leaves no gaps between peaks or between tones.
     """
-    usual, most = np.exp(np.log(profile).mean(axis=1)), profile.max(axis=1)
-    loud = profile > np.minimum(constants.TOLERANCE * usual, np.sqrt(usual * most))[:, None]
-    holds = (most > constants.TOLERANCE) & (loud.sum(axis=1) >= MIN_LENGTH)
-    if not holds.any():
-        return holds
-    record, profile, loud = record.rows(holds), profile[holds], loud[holds]
-
     louder, quieter = record.only(loud).octave(2), record.only(~loud).octave(2)
     passed = louder.exceeds(quieter)
     if passed.any():
@@ -64,8 +74,7 @@ def is_heteroscedastic(record: Record, profile: Array) -> Mask:
         for level in (1, 2):
             passed &= ~high.octave(level).exceeds(low.octave(level), constants.TOLERANCE)
             passed &= ~low.octave(level).exceeds(high.octave(level), constants.TOLERANCE)
-    holds[holds] = passed
-    return holds
+    return passed
 
 
 def standardised(record: Record, profile: Array) -> Record:

@@ -41,10 +41,10 @@ class Variance(NamedTuple):
         """The standard error of the estimate's logarithm, as for a χ² variable."""
         return np.sqrt(2 / self.dof)
 
-    def exceeds(self, other: "Variance", factor: float = 1.0) -> Mask:
+    def exceeds(self, other: "Variance", factor: float | Array = 1.0) -> Mask:
         """Whether this variance is significantly above ``factor`` times an independent one."""
-        z = np.log(self.value / (factor * other.value)) / np.hypot(self.log_error, other.log_error)
-        return z > constants.Z_CRITICAL
+        error = np.hypot(self.log_error, other.log_error)
+        return np.log(self.value / (factor * other.value)) > constants.Z_CRITICAL * error
 
 
 def lowest(estimates: Iterable[Variance]) -> Variance:
@@ -82,7 +82,7 @@ def clipped_mean(power: Array, shape: float, width: int, dof_each: float, step: 
     clip = gammaincinv(shape, 1 - 2 * ndtr(-constants.Z_CRITICAL)) / shape
     count = np.zeros(rows)
     for _ in range(30):  # a few rounds reach the fixed point
-        limit = np.maximum(clip * variance, 2 * step**2)
+        limit = np.maximum(clip * variance, (1.5 * step) ** 2)
         small = nearby <= limit[:, None]
         before, count = count, np.count_nonzero(small, axis=1)
         if np.array_equal(count, before):
