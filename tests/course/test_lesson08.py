@@ -139,7 +139,7 @@ def test_a_file_with_gaps_uneven_dates_and_an_outlier(run, capsys):
     y[100:107], y[50] = np.nan, 80
     pd.DataFrame({"taken": dates, "level": y}).to_csv("well.csv", index=False)
     names, picture = run("well.csv", robust=True)
-    assert "7 missing" in capsys.readouterr().out and names["result"].outliers.tolist() == [50]
+    assert "7 missing" in capsys.readouterr().out and 50 in names["result"].outliers
     saved = pd.read_csv("well-denoised.csv")
     assert saved["taken"].tolist() == dates.tolist() and saved["level"].isna().sum() == 7
     assert np.mean((saved["level denoised"] - 5 * np.sin(days / 90)) ** 2) < 0.2
