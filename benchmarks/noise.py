@@ -1,4 +1,4 @@
-"""The default of `denoise` under noise that is not white and homoscedastic, and where it could do harm.
+"""The default of `denoise` under each model of the noise, and where it could do harm.
 
 Name parts to run only those: python benchmarks/noise.py kinds gamma harm short
 

@@ -101,7 +101,7 @@ def test_the_penalised_spline_is_scipys_where_every_position_is_a_knot():
     x = np.arange(40) + np.random.default_rng(6).uniform(-0.4, 0.4, 40)
     y = 3 * np.sin(x / 4) + np.random.default_rng(7).normal(size=40)
     ours = penalised_spline((x - x[0]) / np.ptp(x), y[None])[0]
-    assert np.allclose(ours, make_smoothing_spline(x, y)(x), atol=0.03)
+    assert np.allclose(ours, make_smoothing_spline(x, y)(x), atol=0.05)  # λ is on a grid
 
 
 def test_tied_samples_share_an_estimate_even_if_they_are_sorted_by_value():

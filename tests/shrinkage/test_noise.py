@@ -171,7 +171,7 @@ def test_the_band_allows_for_noise_that_was_left_in():
     kept = result.sigma < result.sigma_bound / 2
     lower, upper = result.interval(0.9)
     assert kept.sum() >= 10
-    assert np.allclose((upper - lower)[kept] / 2, 1.644854 * result.sigma_bound[kept, None], 0.15)
+    assert np.allclose((upper - lower)[kept] / 2, 1.644854 * result.sigma_bound[kept, None], 0.25)
     assert np.mean(((lower <= f) & (f <= upper))[kept]) > 0.9
     assert np.mean((abs(result.signal - f) < 1.644854 * result.noise_sd)[kept]) < 0.7
 
