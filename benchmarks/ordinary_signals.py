@@ -65,10 +65,14 @@ def row_of(load):
 
     If one row is too short, several are joined, every second one reversed.
     """
-    load = cache(load)
+
+    @cache
+    def varying_rows():
+        table = np.asarray(load(), float)
+        return table[np.ptp(table, axis=1) > 0]
 
     def draw(n, rng):
-        table = np.asarray(load(), float)
+        table = varying_rows()
         rows = table[rng.integers(len(table), size=-(-n // table.shape[1]))]
         rows[1::2] = rows[1::2, ::-1]
         joined = rows.ravel()

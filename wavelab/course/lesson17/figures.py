@@ -7,6 +7,7 @@ import numpy as np
 
 from wavelab._checks import Array
 from wavelab.classroom import Choice, NewDraw, Slider, explorer
+from wavelab.course.lesson17.experiments import one_sigma
 from wavelab.datasets import signal
 from wavelab.plotting import (
     CURSOR,
@@ -86,13 +87,13 @@ def colour(
     """Give each level a threshold of its own."""
     S, u = spectrum(M, corner, order), _truth(name)
     y = u + coloured(S, np.random.default_rng(seed).standard_normal(M))
-    s, true = by_level(y), told(S)
-    found = {"one σ": shrink(y, s[-1]), "by level": shrink(y, s), "told": shrink(y, true)}
+    s, true, sigma = by_level(y), told(S), one_sigma(y)
+    found = {"one σ": shrink(y, sigma), "by level": shrink(y, s), "told": shrink(y, true)}
     seen = s.ravel().clip(0.011, 19)
     marks = [
         Line(_LEVELS, true.ravel(), colour=TRUTH, label="true"),
         Points(_LEVELS, seen, 8, label="by level"),
-        HLine(seen[-1], colour=RIVAL, dashed=True, label="one σ"),
+        HLine(float(np.clip(sigma, 0.011, 19)), colour=RIVAL, dashed=True, label="one σ"),
     ]
     ticks: dict[float, str] = {0.01: "0.01", 0.1: "0.1", 1: "1", 10: "10"}
     panels = [
