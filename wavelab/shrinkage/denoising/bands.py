@@ -1,11 +1,12 @@
-"""Error bars: the standard error of the mix's estimate at each sample. It has three parts.
+"""Error bars: the standard error of the mix's estimate at each sample. It has four parts.
 
 1. The noise that was kept. If a coefficient has the prior N(0, τ²) and noise of variance σ², its
    posterior variance is σ²τ²/(τ² + σ²). With τ read from the estimate's own coefficient, that is σ²
    where the data were kept, and 0 where they were removed.
 2. The signal that was lost. Where the estimate's coefficients on a level are small, the data's
    power beyond that of the noise belonged to the signal.
-3. Over a gap, the error of interpolation.
+3. The noise that was left in, because a rough signal could have explained it.
+4. Over a gap, the error of interpolation.
 
 Each coefficient spreads its variance over the samples as ψ². The wavelet with the least sum is
 used, since the estimate favours the sparsest. The record is wrapped round, so the band flares at
@@ -42,13 +43,13 @@ def error_sd(
     result, complete = np.empty(f.shape), ~np.isnan(y).any(axis=1)
     for group in segments.groups(complete.sum(), f.shape[1]):
         rows = np.flatnonzero(complete)[group] if not complete.all() else group
-        result[rows] = _observed_sd(*(a[rows] for a in (y, f, sd, colour, share)), levels)
+        result[rows] = _observed_sd(y[rows], f[rows], sd[rows], colour[rows], share[rows], levels)
     places = np.linspace(0, 1, f.shape[1]) if x is None and not complete.all() else x
     for i in np.flatnonzero(~complete):
         assert places is not None
         used = ~np.isnan(y[i])
-        samples = (a[i, used][None] for a in (y, f, sd))
-        observed = _observed_sd(*samples, colour[[i]], share[[i]], levels)[0]
+        y_i, f_i, sd_i = (a[i, used][None] for a in (y, f, sd))
+        observed = _observed_sd(y_i, f_i, sd_i, colour[[i]], share[[i]], levels)[0]
         result[i] = np.interp(places, places[used], observed)
         result[i, ~used] = np.hypot(result[i, ~used], _interpolation_sd(f[i], places, used))
     return result if x is None else average_ties(result, x)
@@ -63,7 +64,7 @@ def _interpolation_sd(f: Array, x: Array, used: np.ndarray) -> Array:
     carried = [np.mean((grid[lag:] - grid[:-lag]) ** 2) for lag in lags]
     bridged = [
         np.sum((grid[lag:-lag] - (grid[: -2 * lag] + grid[2 * lag :]) / 2) ** 2)
-        / max(1, n - 2 * lag)
+        / max(1, n - 2 * int(lag))
         for lag in lags
     ]
 

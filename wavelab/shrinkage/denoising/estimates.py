@@ -43,26 +43,16 @@ def estimate(y: Array, x: Array | None, sigma: Array | None, settings: Settings)
         sigmas = [None] * len(y) if sigma is None else sigma[:, None]
         return join([estimate(row[None], x, s, settings) for row, s in zip(y, sigmas, strict=True)])
 
-    # From here on, all the rows use the same samples. Outliers can hide each other and raise the
-    # estimate of σ, so with `robust` we look again until none is left.
-    used, outliers = used[0], np.full(y.shape, False)
-    rate = _RATE_TO_REMOVE if settings.robust else _RATE_TO_NOTE
-    for removals_left in range(2 * settings.robust, -1, -1):
-        observed = _columns(y, used)
-        scaled, scale = standardise(observed)
-        if sigma is None:
-            fit = fit_noise(observed, scaled, scale, settings.asked, settings.allowed)
-        else:  # noise far above the range removes no more
-            given = np.minimum(_columns(sigma, used), scale / NEGLIGIBLE)
-            fit = NoiseFit.known(np.square(given / scale))
-        if settings.robust and not removals_left:
-            break
-        most_sd = np.sqrt(fit.variance * fit.bound_ratio[:, None])
-        found = find_outliers(scaled, _positions(x, used), most_sd, rate)
-        outliers[:, used] = found
-        if not (settings.robust and found.any()):
-            break
+    # From here on, all the rows use the same samples.
+    used = used[0]
+    outliers = np.full(y.shape, False)
+    if settings.robust:
+        outliers[0] = _removed_outliers(y, x, used, sigma, settings)
         used = used & ~outliers[0]
+    observed = _columns(y, used)
+    scaled, scale, fit = _fit(observed, None if sigma is None else _columns(sigma, used), settings)
+    if not settings.robust:
+        outliers[:, used] = _outliers(scaled, x, used, fit, _RATE_TO_NOTE)
 
     if settings.method != "mix":  # the classical methods take the robust variance, as in print
         bound = fit.variance * fit.bound_ratio[:, None]
@@ -93,6 +83,37 @@ def estimate(y: Array, x: Array | None, sigma: Array | None, settings: Settings)
     return Estimates(shrunk, sd, fit._replace(variance=_extremes(fit.variance)), outliers)
 
 
+def _fit(y: Array, sigma: Array | None, settings: Settings) -> tuple[Array, Array, NoiseFit]:
+    """Complete signals in units of their range, those units, and the noise in the same units."""
+    scaled, scale = standardise(y)
+    if sigma is None:
+        return scaled, scale, fit_noise(y, scaled, scale, settings.asked, settings.allowed)
+    sigma = np.minimum(sigma, scale / NEGLIGIBLE)  # noise far above the range removes no more
+    return scaled, scale, NoiseFit.known(np.square(sigma / scale))
+
+
+def _outliers(scaled: Array, x: Array | None, used: Mask, fit: NoiseFit, rate: float) -> Mask:
+    """The outliers among the used samples, judged against the most noise that there may be."""
+    if not used.all():
+        x = np.flatnonzero(used).astype(float) if x is None else x[used]
+    return find_outliers(scaled, x, np.sqrt(fit.variance * fit.bound_ratio[:, None]), rate)
+
+
+def _removed_outliers(
+    y: Array, x: Array | None, observed: Mask, sigma: Array | None, settings: Settings
+) -> Mask:
+    """The outliers of one signal. They can hide each other and raise σ, so we look twice."""
+    used = observed.copy()
+    for _round in range(2):
+        given = None if sigma is None else _columns(sigma, used)
+        scaled, _, fit = _fit(_columns(y, used), given, settings)
+        found = _outliers(scaled, x, used, fit, _RATE_TO_REMOVE)[0]
+        used[used] = ~found
+        if not found.any():
+            break
+    return observed & ~used
+
+
 def _with_gaps(y: Array, used: Mask, noise: Noise, settings: Settings) -> Shrunk:
     """Denoise the observed samples y of one signal, and fill in the others.
 
@@ -121,13 +142,6 @@ def _at_uneven_positions(
         )
         shrunk = shrunk._replace(spline_weight=np.array([w]))
     return shrunk._replace(f=np.interp(x, x[used], average_ties(f[None], x[used])[0])[None])
-
-
-def _positions(x: Array | None, used: Mask) -> Array | None:
-    """The positions of the used samples, or None if they are evenly spaced."""
-    if x is None:
-        return None if used.all() else np.flatnonzero(used).astype(float)
-    return x[used]
 
 
 def _columns(values: Array, used: Mask) -> Array:

@@ -223,8 +223,8 @@ def _result(
 
 def _samples(y: Any) -> Array:
     """A copy of y as floats, with NaN for each missing or masked sample."""
-    if np.ma.isMaskedArray(y) and y.dtype.kind in "biuf":
-        y = y.astype(float).filled(np.nan)
+    if isinstance(y, np.ma.MaskedArray) and y.dtype.kind in "biuf":
+        y = np.where(np.ma.getmaskarray(y), np.nan, y.data)
     values = np.asarray(y)
     if labels_of(y) and values.dtype == object:  # pandas has its own marks for a missing value
         values = np.where(y.isna(), np.nan, values)

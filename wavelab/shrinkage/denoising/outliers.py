@@ -68,7 +68,7 @@ def find_outliers(y: Array, x: Array | None, sd: Array, false_share: float) -> N
     return found
 
 
-def _p_values(y: Array, x: Array | None, rows: Array, places: Array, scale: Array) -> Array:
+def _p_values(y: Array, x: Array | None, rows: NDArray, places: NDArray, scale: Array) -> Array:
     """For each suspect, the chance that noise of this scale puts a sample so far from the fit."""
     window = np.clip(places - _SIDE, 0, y.shape[1] - 1 - 2 * _SIDE)[:, None] + np.arange(2 * _SIDE)
     window += window >= places[:, None]

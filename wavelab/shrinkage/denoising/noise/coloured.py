@@ -1,7 +1,7 @@
 """Coloured noise: stationary, with its own variance in each octave (Johnstone and Silverman 1997).
 
 Octave 1 is the finest: it runs from half the Nyquist frequency up to it. A rough signal also has
-more power in each coarser octave, at least twice as much without end. Filtered noise has a short
+more power in each coarser octave: at least twice as much, without end. Filtered noise has a short
 memory, so its spectrum levels off. That is the difference which we test.
 
 Arrays here have a row per signal.

@@ -1,7 +1,8 @@
 """Every tuned constant that finding the noise uses.
 
 Each was set by judgement or on the tuning kinds of `benchmarks/ordinary.py`. Any other number in
-this package is derived where it stands, or only bounds the time, the memory or a rounding error.
+this package is derived where it stands, is a simple multiple of one of these, or only bounds the
+time, the memory or a rounding error.
 """
 
 # Tests. An estimate is significant beyond this many standard errors, and so is a coefficient.
