@@ -3,20 +3,30 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from wavelab.shrinkage import denoise, hard, oracle_threshold, soft, stein_threshold, sure
+from wavelab.shrinkage import (
+    denoise,
+    denoise_image,
+    hard,
+    oracle_threshold,
+    soft,
+    stein_threshold,
+    sure,
+)
 from wavelab.wavelets import dwt, dwt_matrix, idwt
 
 if TYPE_CHECKING:
     from wavelab.curves import WaveletClassifier, WaveletRegressor
 
 __all__ = [
-    "WaveletClassifier", "WaveletRegressor", "denoise", "dwt", "dwt_matrix", "hard", "idwt",
-    "oracle_threshold", "soft", "stein_threshold", "sure",
+    "WaveletClassifier", "WaveletRegressor", "denoise", "denoise_image", "dwt", "dwt_matrix",
+    "hard", "idwt", "oracle_threshold", "soft", "stein_threshold", "sure",
 ]  # fmt: skip
 
 
 def __getattr__(name: str) -> Any:
     """Load scikit-learn, numba and matplotlib only when something first needs them."""
+    if name == "__version__":
+        return import_module("importlib.metadata").version("wavelab")
     if name in ("WaveletClassifier", "WaveletRegressor"):
         return getattr(import_module("wavelab.curves"), name)
     if name in ("classroom", "curves", "datasets", "plotting", "selection"):
