@@ -57,8 +57,9 @@ def _pilot(d: Array, variance: Array, filters: Bank, ts: tuple[float, ...]) -> t
     for k, t in enumerate(ts):
         removed, slope = smooth_hard_terms(x4 * t**-4)
         np.multiply(rfft(d * removed), -filters.synthesis, out=H[:, k])
-        divergence = np.vecdot(slope, np.broadcast_to(variance, slope.shape))
-        b[:, k] = np.cumsum(filters.share * divergence, axis=-1)
+        if variance.shape[-1] == 1:  # one variance for all places
+            slope = slope.sum(axis=-1, keepdims=True)
+        b[:, k] = np.cumsum(filters.share * np.vecdot(slope, variance), axis=-1)
     for j in range(1, shape[-1]):  # a candidate of depth j sums the finest j levels
         H[..., j, :] += H[..., j - 1, :]
     # Parseval: each frequency stands for its mirror image too, except for the highest of an even n.

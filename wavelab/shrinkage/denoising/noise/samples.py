@@ -34,7 +34,10 @@ def noiseless_samples(y: Array, step: Array) -> Mask:
     straight = np.pad(
         curvature <= constants.COLLINEAR * typical + NEGLIGIBLE, [(0, 0), (1, 1)], "edge"
     )
-    some = (straight.sum(axis=1) >= constants.MIN_SAMPLES) & (step == 0)
+    # Any long run holds one of these half-runs, so most signals are cleared at once.
+    half = constants.MIN_SAMPLES // 2
+    halves = [straight[:, start::half][:, : y.shape[1] // half] for start in range(half)]
+    some = np.all(halves, axis=0).any(axis=1) & (step == 0)
     window = (1, constants.MIN_SAMPLES)
     straight[some] = ~grey_opening(~grey_opening(straight[some], window), window)
     return straight & some[:, None]
