@@ -146,19 +146,24 @@ class Curves:
     groups: np.ndarray | None
     info: dict[str, np.ndarray]  #: everything that the file says of each curve, as text
     known: np.ndarray  #: which curves have all their responses and their label
+    axis_name: str = "position"
+    covariates: dict[str, Array] = field(default_factory=dict)  #: further predictors, by name
 
     @property
     def frame(self) -> "pd.DataFrame":
-        """``X`` with the axis as its column labels, which an estimator will remember."""
+        """``X`` with the axis as its column labels, and then a column for each covariate."""
         import pandas as pd
 
-        return pd.DataFrame(self.X, columns=self.axis)
+        points = pd.DataFrame(self.X, columns=pd.Index(self.axis, name=self.axis_name))
+        return points.assign(**self.covariates)
 
     def rows(self, which: np.ndarray | slice) -> Self:
         """The curves that a mask, a slice or an array of indices picks, with all that is theirs."""
         by_row = {f: getattr(self, f) for f in ("X", "Y", "labels", "groups", "known")}
         picked = {f: v[which] for f, v in by_row.items() if v is not None}
-        return replace(self, **picked, info={f: v[which] for f, v in self.info.items()})
+        for name in ("info", "covariates"):
+            picked[name] = {column: v[which] for column, v in getattr(self, name).items()}
+        return replace(self, **picked)
 
     def split(self) -> tuple[Self, Self]:
         """The curves to fit, and those to predict, whose response is NaN or whose label is None."""
