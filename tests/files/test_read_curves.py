@@ -90,7 +90,13 @@ def test_a_bare_matrix_needs_to_be_told(way, curves):
     for content in (text(curves, way), frame.to_csv(), frame.to_csv(index=False)):
         with pytest.raises(ValueError, match="set curves_in"):
             read(content)
-        assert read(content, curves_in=way).X.tolist() == curves.tolist()
+        assert read(content, curves_in=way, x=False).X.tolist() == curves.tolist()
+        unnumbered = content[0] != "," and (way == "columns" or content == text(curves, way))
+        if unnumbered and (np.diff(curves[0]) > 0).all():  # the first curve could be an axis
+            with pytest.raises(ValueError, match=r"x=1 if.*x=False"):
+                read(content, curves_in=way)
+        else:
+            assert read(content, curves_in=way).X.tolist() == curves.tolist()
 
 
 def test_an_axis_out_of_order_is_not_taken_for_a_curve():

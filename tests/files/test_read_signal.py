@@ -108,13 +108,19 @@ def test_no_sample_is_lost_or_gained_without_a_usual_header(text):
     assert read(text).values.tolist() == Y.tolist()
 
 
-def test_a_lone_zero_is_a_sample_unless_it_is_the_header_that_pandas_writes():
-    written = pd.Series(Y + 1e4).to_csv(index=False)
-    with pytest.raises(ValueError, match="may be a sample, or the header"):
+@pytest.mark.parametrize("values", [Y + 1e4, np.round((Y - 1000) / 400, 3)])
+def test_a_lone_zero_may_be_a_sample_or_the_header_that_pandas_writes(values):
+    written = pd.Series(values).to_csv(index=False)
+    with pytest.raises(ValueError, match=r"may be a sample, or the header.*\(1, None.*\(2, None"):
         read(written)
-    assert read(written, "0").values.tolist() == (Y + 1e4).tolist()
-    assert read("0\n0.5\n-0.25\n").values.tolist() == [0, 0.5, -0.25]
-    assert read("0,1\n0.1,0.9\n0.2,0.7\n0.3,0.8\n").values.tolist() == [1, 0.9, 0.7, 0.8]
+    assert read(written, "0").values.tolist() == values.tolist()
+    assert read(written, rows=(2, None)).values.tolist() == values.tolist()
+    assert read(written, rows=(1, None)).values.tolist() == [0, *values]
+
+
+def test_a_first_row_of_0_and_1_is_a_sample_if_rows_says_so():
+    text = "0,1\n0.1,0.9\n0.2,0.7\n0.3,0.8\n"
+    assert read(text, rows=(1, None)).values.tolist() == [1, 0.9, 0.7, 0.8]
 
 
 def moments(form, step, start=dt.datetime(2024, 1, 9, 23, 50)):

@@ -47,8 +47,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--noise", help="white, heteroscedastic, poisson or coloured (default: found from the data)"
     )
     add("--robust", action="store_true", help="remove outliers, and list their rows")
+    add("--rows", type=_rows, metavar="FIRST-LAST", help="the table's rows, as in 3-80 or 3-")
     add("--sheet", metavar="NAME", help="the sheet, if several hold numbers")
     add("--decimal", choices=[".", ","], metavar="MARK", help="'.' or ',', if 1,234 is in doubt")
+
+
+def _rows(text: str) -> tuple[int, int | None]:
+    if not (found := re.fullmatch(r"(\d+)-(\d*)", text)):
+        raise argparse.ArgumentTypeError("give the first and the last row, as in 3-80 or 3-")
+    return int(found[1]), int(found[2]) if found[2] else None
 
 
 def run(args: argparse.Namespace) -> None:
@@ -62,15 +69,17 @@ def _run(args: argparse.Namespace) -> None:
     import numpy as np
 
     from wavelab._progress import progress_bar
+    from wavelab.datasets.files.extent import advice_on_rows
     from wavelab.datasets.files.rewrite import copier
     from wavelab.datasets.files.signal import find_signals
     from wavelab.datasets.files.table import read_table
 
     _check_kinds(args.out, args.plot, args.band)
-    table = read_table(args.file, args.sheet, args.decimal)
-    signals, columns = find_signals(
-        table, args.column or [], not args.no_check_spacing, args.all, x=args.x, uneven=True
-    )
+    table = read_table(args.file, args.sheet, args.decimal, args.rows)
+    with advice_on_rows(table):
+        signals, columns = find_signals(
+            table, args.column or [], not args.no_check_spacing, args.all, x=args.x, uneven=True
+        )
     plots = [args.plot] * len(columns)
     if args.plot and len(columns) > 1:
         plots = [args.plot.with_stem(f"{args.plot.stem}-{c.position + 1}") for c in columns]
@@ -125,9 +134,10 @@ def _denoise(signal: "Signal", args: argparse.Namespace) -> "Denoised":
 def _with_flags(text: str) -> str:
     """A note or an error, with each keyword of the library spelt as the command's flag."""
     text = re.sub(r"\bnoise='(\w+)'", r"--noise \1", text)
-    text = re.sub(r"\bgive x=", "give --x ", text)
+    text = re.sub(r"\b(x|column|sheet|decimal)=", r"--\1 ", text)
+    text = re.sub(r"\brows=\((\w+), (?:None|(\w+))\)", r"--rows \1-\2", text)
     text = re.sub(r"\bsigma=", "--sigma", text)
-    text = text.replace("turn the check of spacing off", "give --no-check-spacing")
+    text = text.replace("check_spacing=False", "--no-check-spacing")
     return text.replace("robust=True", "--robust")
 
 

@@ -13,7 +13,7 @@ from wavelab.datasets.files.cells import CLOCK, Cells, Test, mostly, spelt
 if TYPE_CHECKING:
     import pandas as pd
 
-UNCHECKED = "turn the check of spacing off"
+UNCHECKED = "give check_spacing=False"
 
 
 def _begins(words: str) -> Test:
@@ -38,6 +38,28 @@ def runs_one_way(x: Array) -> bool:
     steps = np.diff(x[np.isfinite(x)])
     rises, falls = np.sum(steps > 0), np.sum(steps < 0)
     return bool(max(rises, falls) > max(1, len(steps) / 2) and min(rises, falls) <= 1 + len(x) / 50)
+
+
+def period(x: Array) -> int:
+    """The length of a run that goes one way and is then repeated, or 0 if there is none.
+
+    >>> period(np.array([500.0, 498, 496, 500, 498, 496])), period(np.array([5.0, 4, 3, 5, 1, 2]))
+    (3, 0)
+    """
+    steps = np.diff(x)
+    turns = np.flatnonzero(steps * steps[:1] <= 0)
+    n = int(turns[0]) + 1 if len(turns) else 0
+    again = x[n : 2 * n]
+    repeated = len(again) > 2 and np.all(abs(again - x[: len(again)]) < abs(steps[:n]).min() / 2)
+    return n if repeated else 0
+
+
+def restart(x: Array) -> int:
+    """Where an axis that runs one way jumps back over more than half its range, or 0."""
+    steps = np.diff(x)
+    steps *= 1 if np.sum(steps > 0) >= np.sum(steps < 0) else -1
+    found = np.mean(steps < 0) < 1 / 4 and -steps.min() > np.ptp(x) / 2
+    return int(steps.argmin()) + 1 if found else 0
 
 
 def moments(cells: Cells) -> tuple["pd.Index", bool]:

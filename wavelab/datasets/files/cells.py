@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, TypeAlias
+from unicodedata import normalize
 
 import numpy as np
 
@@ -14,6 +15,10 @@ Cells: TypeAlias = np.ndarray
 #: Says where the i-th of some cells is in the file, as in "row 12, column 'volts'".
 Place: TypeAlias = Callable[[int], str]
 Test: TypeAlias = Callable[[str], Any]
+
+
+class RowError(ValueError):
+    """A row does not fit its table, and so may not belong to it."""
 
 
 def spelt(pattern: str) -> Test:
@@ -29,7 +34,8 @@ def _number(mark: str, thousands: str) -> str:
 _NUMBER = {".": spelt(_number(".", ",")), ",": spelt(_number(",", "."))}
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 CLOCK = r"-?(?:\d+ days?,? \+?)?\d+(?::\d\d){1,2}(?:[.,]\d+)?|-?\d+ days"
-_MISSING = r'|""|[-–—?.]+|[-+]?(?:nan|inf|infinity)|n/?a|nat|null|none|#\S+|=.+'
+_ERROR = r"#(?!(?-i:[A-Z]{4,})$(?<!ERROR))\S+"  # a spreadsheet's, but no marker such as #DATA
+_MISSING = rf'|""|[-–—?.]+|[-+]?(?:nan|inf|infinity)|n/?a|nat|null|none|{_ERROR}|=.+'
 _BLANKS = ("", '""', "nan", "-nan", "na", "n/a", "#n/a", "null", "none", "--", *"?.-–—")
 _FAILED = r"#?(?:(?:over|under) ?(?:load|flow|range)?|ov[fl]|ol|err|error|fail|failed|timeout)"
 
@@ -114,7 +120,7 @@ def require(kind: str, faulty: np.ndarray, cells: Cells, place: Place, advice: s
         if cells[i].startswith("="):
             fault = f"holds the formula {cells[i][:40]!r} and no value"
             advice = "open the file in a spreadsheet program and save it again"
-        raise ValueError(f"{place(i)} {fault}; {advice or 'mend it, or cut the table short'}")
+        raise RowError(f"{place(i)} {fault}; {advice or 'mend it'}")
 
 
 def find_name(wanted: str, names: Sequence[Sequence[str]]) -> list[int]:
@@ -124,7 +130,7 @@ def find_name(wanted: str, names: Sequence[Sequence[str]]) -> list[int]:
     """
 
     def plain(name: str) -> str:
-        words = " ".join(name.casefold().replace("_", " ").split()).rstrip(":")
+        words = " ".join(normalize("NFC", name).casefold().replace("_", " ").split()).rstrip(":")
         return re.sub(r"^column (?=\d+$)", "", words)
 
     def bare(name: str) -> str:

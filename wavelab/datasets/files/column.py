@@ -30,6 +30,10 @@ class Column:
     def is_ordered(self) -> bool:
         return axes.runs_one_way(floats(self.cells[:10_000]))
 
+    def repeats(self) -> bool:
+        """Whether it runs one way and then does so again, as the axis of stacked records does."""
+        return bool(axes.period(floats(self.cells[:100_000])))
+
     def is_counter(self) -> bool:
         """Whether it holds row numbers: it starts at 0 or 1, and most of its steps are 1."""
         by_ones = np.mean(np.diff(floats(self.cells[:10_000])) == 1) > 0.7

@@ -1,7 +1,7 @@
 """Where a table's headings end and its samples begin, and what its columns are called.
 
-A row is set aside only if it cannot be a spoilt sample. A row in doubt stays among the samples,
-where reading it as numbers fails and names it.
+There is one rule: the samples begin below the last row at the top that cannot be a spoilt sample.
+A row in doubt stays among the samples, where reading it as numbers fails and names it.
 """
 
 from collections import Counter
@@ -25,7 +25,8 @@ def find_header(table: Table, wanted: Sequence[str]) -> tuple[int, list[list[str
     if whole and (table.typical[:, given:] != "").any(axis=1).all():
         raise ValueError(
             f"the header has {given} names but the rows have {width} cells; with decimal commas, "
-            "save the file with semicolons or tabs between the columns"
+            "save the file with semicolons or tabs between the columns. Otherwise leave the "
+            f"header out with rows=({table.rows[start]}, None)"
         )
     table.require_whole(np.arange(len(table.cells)) >= start, width)
     names = [list(filter(None, column)) for column in table.cells[headings, :width].T]
@@ -40,62 +41,101 @@ def _headings(table: Table, wanted: Sequence[str]) -> tuple[int, list[int]]:
     """The first row of samples, and the rows that name the columns, the header first."""
     if table.rows[0] < 0:
         return -table.rows[0], list(range(-table.rows[0]))
-    rows, measured = table.cells[:HEAD], table.measured
-    over = rows[:, measured]  # what each row holds where the values belong
-    gaps = np.diff(table.rows[:HEAD], prepend=table.rows[0], append=2**31)
-    worded = [j for j in range(table.width) if cell.mostly(is_name, table.typical[:, j])]
-
-    def named(i: int) -> bool:
-        known = [[text] for text in over[i] if text and not is_value(text)]
-        asked = any(cell.find_name(name, known) for name in wanted)
-        return asked or any(map(hints_at_an_axis, over[i]))
-
-    def units(i: int) -> bool:
-        rule = len(measured) > 1 and not "".join(rows[i]).strip("-–=")
-        return rule or (any(map(is_name, over[i])) and all(map(cell.is_unit, over[i])))
-
-    def words(i: int) -> bool:
-        """A failed sample has a value, its name, or the same word wherever a value belongs."""
-        said = set(over[i]) - {""} if above.get(i) else set()
-        return len(said) > 1 and all(map(is_name, said)) and not any(map(is_name, rows[i, worded]))
-
-    def surely_names(i: int) -> bool:
-        set_off = gaps[i] > gaps[i + 1] or any(map(units, range(len(rows))[i + 1 : i + 2]))
-        return set_off or (not units(i) and (named(i) or words(i)))
-
-    # Settings such as "Rate,100" look like samples, unless they stand above a known header.
-    known = next((i for i in range(min(len(rows), 200)) if named(i)), 0)
-    kind = is_moment if cell.mostly(is_moment, table.typical[:, measured[0]]) else is_number
-    above: dict[int, int] = {}  # the rows of words above the data, and how many names each has
-    for i, (first, *rest) in enumerate(over):
-        begun = kind(first) and (not rest or any(is_value(c) or is_failure(c) for c in rest))
-        if begun and not (i < known and is_name(rows[i, 0])):
-            break
-        if (named(i) or any(map(is_name, over[i]))) and not is_value(first):
-            title = table.separator == " " and table.lengths[i] != table.width
-            above[i] = 0 if title or (rest and not any(rest)) else np.sum(over[i] != "")
-    if not above:
+    top = _Top(table, wanted)
+    start, below_a_header = 0, False
+    for i in range(top.first_sample()):
+        if top.is_heading(i, below_a_header):
+            start = i + 1
+            below_a_header |= top.is_full(i) and not any(map(is_value, top.cells[i]))
+    if not start:
         return (1, [0]) if _numbered(table, wanted) else (0, [])
-    full = [i for i in above if above[i] == max(above.values()) > 0]
-    if not full:
-        return max(above) + 1, []
-    worded_rows = [i for i in full if not any(map(is_value, over[i]))]
-    header = max(filter(surely_names, full), default=[*worded_rows, full[-1]][0])
-    values = [j for j in measured if is_number(rows[header, j])]
-    sampled = values and not named(header) and not cell.counts(rows[header, values])
-    if sampled and all(_among(table, header, j) for j in values):
-        return header, []
-    start = next((i for i in range(header + 1, len(rows)) if not (units(i) or words(i))), len(rows))
-    joined = [i for i in full if table.rows[header] - table.rows[i] == header - i > 0]
-    headings = [*range(header, start), *joined]  # what stands over the header may name it too
-    return start, sorted(headings, key=lambda i: not named(i) or cell.is_unit(over[i, 0]))
+    headings = []
+    for i in reversed(range(start)):
+        if not (top.is_full(i) or top.is_units(i)):
+            break
+        headings.append(i)
+        if top.is_set_off(i):
+            break
+    # Show the names beside that of the axis, or else the lowest that are not units.
+    return start, sorted(
+        headings,
+        key=lambda i: (not top.is_named(i), top.is_units(i), cell.is_unit(top.cells[i, 0])),
+    )
 
 
-def _among(table: Table, i: int, j: int) -> bool:
-    """Whether cell (i, j) is no further from the values below it than they are from each other."""
-    x, *below = cell.floats(table.cells[i : i + HEAD, j])
-    low, high = min(below, default=x), max(below, default=x)
-    return bool(2 * low - high <= x <= 2 * high - low)
+class _Top:
+    """The first rows of a table, seen in the columns where the samples have their values."""
+
+    def __init__(self, table: Table, wanted: Sequence[str]) -> None:
+        self.table, self.wanted = table, wanted
+        self.cells = table.cells[:HEAD, table.measured]
+        self.text_columns = [j for j, c in enumerate(table.typical.T) if cell.mostly(is_name, c)]
+
+    def first_sample(self) -> int:
+        """The first row that begins as a sample does.
+
+        A setting such as "Rate,100" can do so too. It is passed over if it stands above the name
+        that was asked for.
+        """
+        dated = cell.mostly(is_moment, self.table.typical[:, self.table.measured[0]])
+        is_first_value = is_moment if dated else is_number
+        header = next(filter(self.is_asked_for, range(min(len(self.cells), 200))), 0)
+        for i, (first, *rest) in enumerate(self.cells):
+            goes_on = not rest or any(is_value(text) or is_failure(text) for text in rest)
+            setting = i < header and is_name(self.table.cells[i, 0])
+            if is_first_value(first) and goes_on and not setting:
+                return i
+        return len(self.cells)
+
+    def is_heading(self, i: int, below_a_header: bool) -> bool:
+        """Whether row ``i`` cannot be a spoilt sample.
+
+        A spoilt sample keeps its name or some values, or repeats one word wherever a value belongs.
+        Any words will do for a title or for the first header.
+        """
+        row = self.cells[i]
+        if self.is_units(i) or self.is_named(i):
+            return not is_value(row[0])
+        if is_value(row[0]) or not any(map(is_name, row)) or self._keeps_its_values(i):
+            return False
+        words = set(row) - {""}
+        sample_name = any(map(is_name, self.table.cells[i, self.text_columns]))
+        distinct = len(words) > 1 and all(map(is_name, words)) and not sample_name
+        return not below_a_header or (self.is_full(i) and (distinct or self.is_set_off(i)))
+
+    def is_full(self, i: int) -> bool:
+        """Whether the row reaches across the table, as a header does and a title does not."""
+        if self.table.separator == " ":
+            return bool(self.table.lengths[i] == self.table.width)
+        return any(self.cells[i, 1:] if self.cells.shape[1] > 1 else self.cells[i])
+
+    def is_units(self, i: int) -> bool:
+        row = self.cells[i]
+        rule = len(row) > 1 and not "".join(self.table.cells[i]).strip("-–=")
+        return rule or (any(map(is_name, row)) and all(map(cell.is_unit, row)))
+
+    def is_asked_for(self, i: int) -> bool:
+        names = [[text] for text in self.cells[i] if not is_value(text)]
+        return any(cell.find_name(name, names) for name in self.wanted)
+
+    def is_named(self, i: int) -> bool:
+        """Whether the row holds the name that was asked for, or that of an axis beside another."""
+        row = self.cells[i]
+        return self.is_asked_for(i) or (len(row) > 1 and any(map(hints_at_an_axis, row)))
+
+    def is_set_off(self, i: int) -> bool:
+        """Whether there are more empty rows above the row than below it."""
+        return bool((np.diff(self.table.rows[max(i - 1, 0) : i + 2], 2) < 0).any())
+
+    def _keeps_its_values(self, i: int) -> bool:
+        """Whether the row holds numbers, each as near to those below it as they are together."""
+        columns = [j for j in self.table.measured if is_number(self.table.cells[i, j])]
+        for j in columns:
+            x, *below = cell.floats(self.table.cells[i : i + HEAD, j])
+            low, high = np.fmin.reduce(below or [x]), np.fmax.reduce(below or [x])
+            if not 2 * low - high <= x <= 2 * high - low:
+                return False
+        return bool(columns) and not cell.counts(self.table.cells[i, columns])
 
 
 def _numbered(table: Table, wanted: Sequence[str]) -> bool:
@@ -105,12 +145,12 @@ def _numbered(table: Table, wanted: Sequence[str]) -> bool:
         return all(map(str.isdigit, first[1:]))
     if list(first) != [str(j) for j in range(len(first))] or len(below) < 2:
         return False
-    if "0" in wanted or not (np.strings.find(below, ".") >= 0).all():
+    if "0" in wanted or table.rows_given or not (np.strings.find(below, ".") >= 0).all():
         return "0" in wanted
-    header = len(first) > 2 or (len(first) == 2 and cell.floats(below[:, 0])[0] == 0)
-    if header or all(_among(table, 0, j) for j in range(len(first))):
-        return header
+    if len(first) > 2 or (len(first) == 2 and cell.floats(below[:, 0])[0] == 0):
+        return True
+    row = table.rows[0]
     raise ValueError(
-        f"{table.row(0)} may be a sample, or the header that pandas writes; write 0.0 if it is a "
-        "sample, and otherwise delete it or ask for column '0'"
+        f"row {row} may be a sample, or the header that pandas writes; give rows=({row}, None) if "
+        f"it is a sample, and rows=({row + 1}, None) if it is not"
     )

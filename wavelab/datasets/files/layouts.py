@@ -18,11 +18,13 @@ from wavelab.datasets.files import axes
 from wavelab.datasets.files import cells as cell
 from wavelab.datasets.files.cells import Cells, floats, is_failure, is_name, is_number, mostly
 from wavelab.datasets.files.table import Table
+from wavelab.datasets.files.text import HEAD
 
 #: A point of the axis: 1100, or a name around it such as X1100 or "1100 nm".
 _TICK = re.compile(
     r"([^\d+-]*)([-+]?\d(?:[\d.,]|[\s'’](?=\d{3}))*(?:[eE][-+]?\d+)?)(\D*|\D*cm\W*1\W*)"
 )
+_begins_as_a_number = cell.spelt(r"\W?\d.*")
 _REMARKS = re.compile(r"(?:note|remark|comment|unit|flag)s?:?", re.IGNORECASE)
 
 
@@ -32,9 +34,9 @@ class Layout:
 
     table: Table
     turned: bool  #: whether the curves are in columns
-    header: int = -1  #: the line that holds the axis, if one does
-    ticks: Cells | None = None
-    plain: bool = False  #: whether it is plainly an axis, and no mere list such as 1, 2, 3
+    header: int = -1  #: the line that holds the axis or the names, if one does
+    ticks: Cells | None = None  #: the points of the axis
+    form: tuple[str, str] = ("", "")  #: what stands before and after each of them
     start: int = 0  #: where a curve begins within its line, and
     stop: int = 0  #: where it ends
 
@@ -45,6 +47,36 @@ class Layout:
     @property
     def inside(self) -> Cells:
         return self.lines[:, self.start : self.stop]
+
+    @cached_property
+    def axis(self) -> Array:
+        """The ticks as numbers, good only to judge the layout."""
+        return np.empty(0) if self.ticks is None else floats(self.ticks)
+
+    @property
+    def axis_name(self) -> str:
+        """The name that marks the header as an axis, or "" if it has none."""
+        test = axes.hints_at_an_axis if self.turned else axes.names_a_spectrum
+        return next(filter(test, self.lines[self.header, : self.start]), "") * (self.header >= 0)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether there is an axis that is neither a count, as 1, 2, 3 is, nor a last column."""
+        counts = cell.counts([f"{point:g}" for point in self.axis[:3]])
+        last = not any(self.lines[self.header + 1 :].flat)
+        named = bool(self.turned and self.axis_name)
+        return axes.runs_one_way(self.axis) and (named or not (counts or last))
+
+    @property
+    def may_be_names(self) -> bool:
+        """Whether the ticks may name the curves, as S41, S42, S43 do. R writes X41 for 41."""
+        x = self.axis[np.isfinite(self.axis)]
+        listed = np.all(np.diff(x) == 1) or len(uneven_steps(x, spectral=True))
+        return self.form[0] not in ("", "X") and bool(listed)
+
+    def number(self, i: int) -> int:
+        """The number of line ``i`` in the file."""
+        return i + 1 if self.turned else int(self.table.rows[i])
 
     def line(self, i: int) -> str:
         return f"column {i + 1}" if self.turned else self.table.row(i)
@@ -58,32 +90,33 @@ class Layout:
     @cached_property
     def curves(self) -> list[int]:
         """The lines that hold curves."""
-        axis_last = self.turned and self.header > 0 and not any(self.lines[self.header + 1 :].flat)
-        lines = range(self.header) if axis_last else range(self.header + 1, len(self.lines))
-        found = list(dropwhile(self._is_aside, (i for i in lines if any(self.lines[i]))))
-        for i in found[::-1] if self.turned else []:
-            if any(map(axes.names_an_axis, self.lines[i, : self.start])):
-                raise ValueError(f"{self.line(i)} is a second axis; keep only one")
-            if self._is_aside(i):
-                found.remove(i)
+        below = (i for i in range(self.header + 1, len(self.lines)) if any(self.lines[i]))
+        if self.turned:  # columns stand in any order
+            before = [i for i in range(self.header) if _is_measured(self.inside[i])]
+            found = before + [i for i in below if not self._is_aside(i)]
+        else:
+            found = list(dropwhile(self._is_aside, below))
         if not found:
-            raise ValueError("no curves were found in the file")
+            raise ValueError("no row or column of the file holds a curve; check curves_in and x")
         return found
 
     def _is_aside(self, i: int) -> bool:
-        """Whether a line holds a title, units or remarks, and cannot be a curve that failed."""
+        """Whether a line holds a title, units or remarks, and cannot be a curve that failed.
+
+        A failed curve keeps some numbers, or repeats one word, or a blank, at every point.
+        """
         line, inside = self.lines[i], self.inside[i]
         about = list(filter(None, [*line[: self.start], *line[self.stop :]]))
         if any(map(is_number, line)):
             return False
         if any(map(_REMARKS.fullmatch, about)) or not "".join(line).strip("-–="):
             return True
-        if self.header < 0:  # a title
+        if self.header < 0 and not self.turned:  # a title
             words = " ".join(line).split()
             prose = len(set(words)) == len(words) and not any(map(is_failure, words))
             spaced = len(words) > 1 and (" " in line[0] or self.table.separator == " ")
-            return prose and not self.turned and (spaced or not (self.start or any(line[1:])))
-        remarks = self.turned and len(set(inside)) > 1 and len(about) < 2
+            return prose and (spaced or not (self.start or any(line[1:])))
+        remarks = self.turned and len(set(inside)) > 1 and not mostly(_begins_as_a_number, inside)
         units = all(map(cell.is_unit, about + list(inside))) or (self.start > 0 and not about)
         return any(inside) and not any(map(is_failure, inside)) and (remarks or units)
 
@@ -91,15 +124,16 @@ class Layout:
         """The names of the positions that describe the curves."""
         names = {}
         for j in [*range(self.start), *range(self.stop, self.lines.shape[1])]:
-            name = self.lines[self.header, j] if self.header >= 0 else ""
+            written = self.lines[self.header, j] if self.header >= 0 else ""
+            name = written or self.across(j)
             wanted = any(cell.find_name(one, [[name]]) for one in asked)
-            if not wanted and self._is_lost_point(j, name):
+            if not wanted and self._is_lost_point(j, written):
                 raise ValueError(
                     f"{self.place(max(self.header, 0), j)} should hold a point of the axis; if it "
-                    "describes the curves, name it and ask for it, or move it away from them"
+                    f"describes the curves, ask for it, as in responses={name!r}"
                 )
             if wanted or any(self.lines[self.curves, j]):
-                names[j] = name or self.across(j)
+                names[j] = name
         return names
 
     def _is_lost_point(self, j: int, name: str) -> bool:
@@ -109,93 +143,113 @@ class Layout:
             return False
         if self.turned and (is_failure(name) or (name[:1].isdigit() and not cell.is_moment(name))):
             return True
-        if not mostly(is_number, cells):  # a failure fills it with one word
+        if not _is_measured(cells):  # a failure fills it with one word
             alike = {*cells} == {name or cells[0] * (self.header < 0)} != {""}
             return alike and (self.turned or self.header < 0)
-        if not is_name(name):  # row numbers need none
-            return bool(name) or j == self.stop or not all(map(str.isdigit, cells))
+        if not is_name(name) and (name or j > 0):  # only the table's corner needs no name
+            return True
         near = self.lines[self.curves, j :: 1 if j < self.start else -1][:, :9]
         y = floats(near.ravel()).reshape(near.shape)
         steps = np.abs(np.diff(y)).mean(axis=0)
         carries_on = steps[0] <= 3 * steps[1:].max() and np.any(y[:, 0] % 1) == np.any(y % 1)
-        return bool(carries_on and (self.turned or _TICK.fullmatch(name)))
+        return bool(carries_on and (self.turned or not name or _TICK.fullmatch(name)))
 
 
-def find_layout(table: Table, curves_in: str | None, asked: list[str]) -> Layout:
+def find_layout(
+    table: Table, curves_in: str | None, x: str | int | bool | None, asked: list[str]
+) -> Layout:
     """The layout that the user states, or that the names ``asked`` for or the axis point to."""
     filled = np.sum(table.cells != "", axis=1)
     begun = np.cumsum((table.lengths == table.width) & (filled > 2)) > 0
     for i in np.flatnonzero(~begun):
         begun[i] = 2 * sum(map(is_number, table.cells[i])) > max(table.width, 4)
     table.require_whole(begun & (filled > 2), table.width)
-    ways = [w for w in ("rows", "columns") if curves_in in (None, w)]
 
-    def support(way: Layout) -> tuple[int, int]:
+    turned = [way == "columns" for way in ("rows", "columns") if curves_in in (None, way)]
+    ways = [find_axis(Layout(table, each), x) for each in turned]
+    if x is not None and x is not False and not (ways := [way for way in ways if way.header >= 0]):
+        raise ValueError(f"x={x!r} is not the name or the number of a row or column of positions")
+
+    def support(way: Layout) -> tuple[int, bool, bool]:
         known = [[name] for name in way.lines[way.header]] if way.header >= 0 else []
-        return sum(bool(cell.find_name(name, known)) for name in asked), way.plain
+        named = sum(bool(cell.find_name(name, known)) for name in asked)
+        return named, way.is_plain, way.is_plain and not way.may_be_names
 
-    layouts = (_with_axis(Layout(table, way == "columns")) for way in ways)
-    best, *other = sorted(layouts, key=support, reverse=True)
-    first = support(best)
-    if any(first == second or first[0] == second[0] > 0 for second in map(support, other)):
+    way, *others = sorted(ways, key=support, reverse=True)
+    # A name in the table's corner belongs to both ways.
+    in_doubt = any(
+        support(rival) == support(way)
+        or (support(rival)[0] == support(way)[0] > 0 and not rival.may_be_names)
+        for rival in others
+    )
+    if x is None and (way.turned or in_doubt):
+        _refuse_stacked(table)
+    if in_doubt:
         raise ValueError(
-            "the file does not show whether each row or each column is a curve; set curves_in to "
-            "'rows' or 'columns'"
+            "the file does not show whether each row or each column is a curve; set "
+            "curves_in='rows' or curves_in='columns'"
         )
-    return best if best.header >= 0 else _without_axis(best)
+    way = way if way.header >= 0 else _without_axis(way, asked, stated=x is False)
+    if x is None:
+        _refuse_doubtful_axis(way)
+    return way
 
 
-def _with_axis(way: Layout) -> Layout:
-    """Add the likeliest axis among the lines up to the first of numbers, or else the last."""
+def _is_measured(cells: Cells) -> bool:
+    """Whether the cells hold numbers that are not row numbers."""
+    return mostly(is_number, cells) and not cell.counts(cells)
+
+
+def find_axis(way: Layout, x: str | int | bool | None) -> Layout:
+    """Add the axis that ``x`` states. By default, add the plainest that the file shows."""
+    if x is False:
+        numbered = _with_axis(way, 0)
+        return way if numbered.is_plain else numbered
+    if x is not None:
+        names = [list(filter(is_name, line)) for line in way.lines[:HEAD, :200]]
+        numbered_so = [i for i in range(len(way.lines)) if str(way.number(i)) == str(x)]
+        stated = cell.find_name(str(x), names) or numbered_so
+        return _with_axis(way, stated[0]) if stated else way
     found: list[Layout] = []
-    for i, line in enumerate(way.lines):
-        if (numbered := _numbered(way, i, after_another=bool(found))) is not None:
-            found.append(numbered)
+    for i, line in enumerate(way.lines[:HEAD]):  # up to the first line of measurements
+        if _could_be_the_axis(candidate := _with_axis(way, i), after_another=bool(found)):
+            found.append(candidate)
         numbers = list(filter(is_number, line))
-        if len(numbers) > max(3, len(line) / 2) and not cell.counts(numbers):
+        if len(numbers) > max(2, len(line) / 2) and not cell.counts(numbers):
             break
     if not found and way.turned:
-        last = np.flatnonzero((way.table.cells != "").any(axis=0))[-1]
-        return _numbered(way, int(last), after_another=False) or way
-    return max(found, key=lambda layout: layout.plain, default=way)
+        last = _with_axis(way, int(np.flatnonzero((way.table.cells != "").any(axis=0))[-1]))
+        return last if _could_be_the_axis(last, after_another=False) else way
+    return max(found, key=lambda layout: layout.is_plain, default=way)
 
 
-def _numbered(way: Layout, i: int, after_another: bool) -> Layout | None:
-    """The layout whose axis is line ``i``, if that line could be one."""
+def _with_axis(way: Layout, i: int) -> Layout:
+    """Add line ``i`` as the axis, if it holds three or more points that are written alike."""
     line = way.lines[i]
     matches = [_TICK.fullmatch(text) for text in line]
     forms = [match and (match[1], match[3]) for match in matches]
     form, count = next(iter(Counter(filter(None, forms)).most_common(1)), (None, 0))
     if form is None or count < 3:
-        return None
+        return way
     start, stop = forms.index(form), len(forms) - forms[::-1].index(form)
     bare = [m[2] if m and f == form else c for m, f, c in zip(matches, forms, line, strict=True)]
-    x = floats(ticks := np.array(bare[start:stop], "T"))
-    named = any(map(axes.hints_at_an_axis, line[:start]))
-    before = floats(way.lines[i - 1, start:stop])
-    if not axes.runs_one_way(x) or (not named and _resembles_a_curve(x, before)):
-        return None
-    response = is_name(line[0]) and (way.turned or not any(map(is_name, line[1:start])))
-    if after_another and not named and (response or np.isnan(x).any() or len(uneven_steps(x))):
-        return None  # below row or column numbers, it is a response or a curve
-    listed = cell.counts([f"{point:g}" for point in x[:3]])
-    if way.turned:  # under one name, the numbers may be a response of curves in rows
-        over = line[:start][np.sum(way.lines[:, :start] != "", axis=0) > 2]  # but for titles
-        listed = not named and (listed or sum(not cell.is_unit(c) for c in over) == 1)
-    return replace(way, header=i, ticks=ticks, plain=not listed, start=start, stop=stop)
+    ticks = np.array(bare[start:stop], "T")
+    return replace(way, header=i, ticks=ticks, form=form, start=start, stop=stop)
 
 
-def _resembles_a_curve(x: Array, y: Array) -> bool:
-    """Whether numbers that rise unevenly, and are of the size of curve ``y``, are a curve too."""
-    steps, size = np.diff(x[np.isfinite(x)]), np.nanmax(np.abs(x))
-    if not np.isfinite(x - y).any() or np.ptp(steps) <= 0.01 * abs(steps[0]):
+def _could_be_the_axis(way: Layout, after_another: bool) -> bool:
+    """An axis runs one way. After row or column numbers, it also needs a name or even steps."""
+    if not axes.runs_one_way(way.axis):
         return False
-    near = size < 5 * np.nanmax(np.abs(y)) and np.nanmedian(np.abs(x - y)) < size / 2
-    return bool(near and np.any(x % 1 > 0))
+    if way.axis_name or not after_another:
+        return True
+    line = way.lines[way.header]
+    response = is_name(line[0]) and (way.turned or not any(map(is_name, line[1 : way.start])))
+    return not (response or np.isnan(way.axis).any() or len(uneven_steps(way.axis)))
 
 
-def _without_axis(way: Layout) -> Layout:
-    """With no axis, a curve is all of its line after any names and row numbers."""
+def _without_axis(way: Layout, asked: list[str], stated: bool) -> Layout:
+    """With no axis, a curve is all the numbers of its line that were not ``asked`` for."""
     numeric = [i for i, line in enumerate(way.lines) if mostly(is_number, line)]
     span = [
         j
@@ -204,15 +258,57 @@ def _without_axis(way: Layout) -> Layout:
         if mostly(is_number, cells) or way.turned
     ]
     if not span:
-        raise ValueError("no curves were found in the file")
-    way = replace(way, start=span[0], stop=span[-1] + 1)
-    for i in range(numeric[0]):
-        if all(map(is_name, way.inside[i])):
+        raise ValueError("no row or column of the file holds a curve; check curves_in")
+    header = max(
+        (i for i in range(numeric[0]) if all(map(is_name, way.lines[i, span]))), default=-1
+    )
+    if header >= 0:
+        if not stated:
             raise ValueError(
-                f"{way.line(i)} does not show which of its names belong to the curves; name "
-                "those by their wavelengths, or number them"
+                f"{way.line(header)} does not show which of its names belong to the curves; name "
+                "those by their wavelengths, or give x=False to take all that are not asked for"
             )
-    first, *rest = (floats(way.inside[i]) for i in numeric[:20])
-    if len(rest) > 1 and first.min() > np.max(rest) + 3 * np.ptp(rest):
-        raise ValueError(f"{way.line(numeric[0])} looks like the axis, but is not in order")
-    return way
+        names = [[name] for name in way.lines[header]]
+        described = {j for name in asked for j in cell.find_name(name, names)}
+        span = [j for j in span if j not in described] or span
+        for j in described.intersection(range(span[0], span[-1] + 1)):
+            raise ValueError(f"{way.across(j)} stands among the points of the curves; move it")
+    return replace(way, header=header, start=span[0], stop=span[-1] + 1)
+
+
+def _refuse_stacked(table: Table) -> None:
+    """Refuse curves that stand one below the other, which show as an axis that repeats."""
+    for j, cells in enumerate(table.cells.T[:4]):
+        x = floats(cells)
+        read = np.flatnonzero(np.isfinite(x))
+        if period := axes.period(x[read]):
+            raise ValueError(
+                f"the axis restarts at {table.row(read[period])}, column {j + 1}, as if curves "
+                "stood one below the other. Give each curve its own column or file, or read the "
+                f"first with {table.up_to(read[period - 1])}. If that column is no axis, set "
+                "curves_in, and name the axis with x, or give x=False"
+            )
+
+
+def _refuse_doubtful_axis(way: Layout) -> None:
+    """Refuse an axis that may be a curve, and a curve that may be an axis."""
+    first, *rest = curves = [floats(way.inside[i]) for i in way.curves[:20]]
+    if way.ticks is None:
+        doubt = len(rest) > 1 and first.min() > np.max(rest) + 3 * np.ptp(rest)
+        lines = way.curves[:1] if doubt else []
+    else:
+        x = way.axis[np.isfinite(way.axis)]
+        steps = np.diff(x)
+        bare = not (way.axis_name or any(way.form))
+        among = x.min() < np.max(curves) and np.min(curves) < x.max()
+        alike = len(uneven_steps(x)) or any(map(axes.runs_one_way, curves))
+        doubt = bare and among and alike and np.ptp(steps) > 0.01 * abs(steps[0])
+        lines = [way.header] if doubt else []
+    if way.turned:
+        lines += [i for i in way.curves if any(map(axes.names_an_axis, way.lines[i, : way.start]))]
+    for i in lines:
+        raise ValueError(
+            f"{way.line(i)} looks like the axis, but may be a curve or a second axis; give "
+            f"x={way.number(i)} if it is the only axis. If there is none, give x=False and set "
+            "curves_in"
+        )

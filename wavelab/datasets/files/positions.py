@@ -50,8 +50,9 @@ def axis_columns(columns: list[Column], first: Column, signal: int) -> list[Colu
         return found or counter
     numeric = [c for c in numeric if c not in counter]
     likely = [c for c in numeric if c.called(axes.hints_at_an_axis)]
-    likely += [c for c in numeric if c.position < signal and all(cell.sample(c.cells)[-3:])][:1]
-    return [c for c in likely if c.is_ordered()][:1] or counter
+    before = [c for c in numeric if c.position < signal and all(cell.sample(c.cells)[-3:])]
+    stacked = [c for c in likely + before if c.repeats()]
+    return stacked[:1] or [c for c in likely + before[:1] if c.is_ordered()][:1] or counter
 
 
 def calendar_columns(columns: list[Column]) -> list[Column]:
@@ -71,12 +72,15 @@ def read_positions(table: Table, candidates: list[Column], uneven: bool, named: 
                 return positions
     column = candidates[0]
     positions = _positions(table, column, refuse_doubt=uneven)
+    if not named:
+        positions = _unwrapped(column, positions)
+        _refuse_restart(table, column, positions.axis)
+        for other in filter(Column.repeats, candidates[1:]):
+            _refuse_restart(table, other, cell.floats(other.cells))
     if not uneven:
         spectral = column.called(axes.names_a_spectrum)
         remedy = f"{axes.UNCHECKED}, or {_AS_THEY_ARE}"
         require_even(positions.axis, column.place, column.cells.item, remedy, spectral=spectral)
-    if not named:
-        _refuse_restart(column, positions.axis)
     return positions
 
 
@@ -119,18 +123,27 @@ def _positions(table: Table, column: Column, refuse_doubt: bool = False) -> Posi
     return Positions(name, x, times, not len(uneven_steps(x, column.called(axes.names_a_spectrum))))
 
 
-def _refuse_restart(column: Column, x: Array) -> None:
-    """Refuse an axis that runs one way, but somewhere jumps back over more than half its range.
+def _unwrapped(column: Column, positions: Positions) -> Positions:
+    """Count on where a binary counter in the first column goes back to 0, and say so."""
+    x, modulus = positions.axis, positions.axis.max() + 1
+    binary = x.min() == 0 and np.log2(modulus) % 1 == 0 and np.mean(np.diff(x) == 1) > 0.7
+    if column.position or column.called(axes.hints_at_an_axis) or not (binary and axes.restart(x)):
+        return positions
+    x = x[0] + np.r_[0, np.cumsum(np.diff(x) % modulus)]
+    name = f"{positions.axis_name} (a counter that wraps at {modulus:.0f})"
+    return Positions(name, x, None, not len(uneven_steps(x)))
 
-    Such a column is a counter that wraps, or the axis of several records one below the other.
+
+def _refuse_restart(table: Table, column: Column, x: Array) -> None:
+    """Refuse the axis of several records, one below the other.
+
     Taking it for tied positions would average samples that do not belong together.
     """
-    steps = np.diff(x)
-    steps *= 1 if np.sum(steps > 0) >= np.sum(steps < 0) else -1
-    if np.mean(steps < 0) < 1 / 4 and -steps.min() > np.ptp(x) / 2:
-        i = int(steps.argmin()) + 1
+    if i := axes.period(x) or axes.restart(x):
+        first_record = table.up_to(int(np.searchsorted(table.rows, column.rows[i - 1])))
         raise ValueError(
             f"the axis restarts at {column.place(i)}: {column.cells[i]} follows "
-            f"{column.cells[i - 1]}. If these are several records, give each its own file. If they "
-            f"are repeats of one signal, give x={column.names[0]!r}. Otherwise {axes.UNCHECKED}"
+            f"{column.cells[i - 1]}. If these are several records, read the first with "
+            f"{first_record}. If they are repeats of one signal, give x={column.names[0]!r}. "
+            f"Otherwise {axes.UNCHECKED}"
         )

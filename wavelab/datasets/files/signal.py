@@ -10,6 +10,7 @@ from wavelab.datasets.files import axes
 from wavelab.datasets.files import cells as cell
 from wavelab.datasets.files.cells import is_number
 from wavelab.datasets.files.column import Column
+from wavelab.datasets.files.extent import advice_on_rows, refuse_summary
 from wavelab.datasets.files.header import find_header
 from wavelab.datasets.files.positions import (
     Positions,
@@ -18,18 +19,20 @@ from wavelab.datasets.files.positions import (
     read_positions,
     without_events,
 )
-from wavelab.datasets.files.table import Source, Table, read_table, refuse_summary
+from wavelab.datasets.files.table import Source, Table, read_table
+from wavelab.datasets.files.text import Rows
 from wavelab.datasets.records import Signal
 
-_HEADING = "if it is a name, ask for it by that name; if it is a unit, put it in brackets"
+_HEADING = "if it is a name, ask for it by that name (column=NAME); put a unit in brackets"
 _FAILED = "mend it, or write NaN there to make it a missing sample"
 
 
 def read_signal(
     file: Source,
-    column: str | None = None,
+    column: str | int | None = None,
     *,
-    x: str | None = None,
+    x: str | int | None = None,
+    rows: Rows | None = None,
     uneven: bool = False,
     sheet: str | None = None,
     decimal: str | None = None,
@@ -44,11 +47,15 @@ def read_signal(
     ----------
     file : path, binary file, DataFrame or Series
         The table.
-    column : str, optional
-        The name of the signal's column. It is needed when several columns could be the signal.
-    x : str, optional
-        The name of the column of positions, which may then be uneven, tied or unsorted. By default
-        a column of times, wavelengths or row numbers is looked for.
+    column : str or int, optional
+        The name of the signal's column, or its number if it has no name. It is needed when several
+        columns could be the signal.
+    x : str or int, optional
+        The same for the column of positions, which may then be uneven, tied or unsorted. By
+        default a column of times, wavelengths or row numbers is looked for.
+    rows : (int, int or None), optional
+        The first and the last row of the table, with its header, as an editor numbers them. None
+        is the end of the file. It is needed when the file holds more than the table and its title.
     uneven : bool
         Whether to accept uneven, tied or unsorted positions in the column that is found. Pass them
         to `denoise` as ``x``: the values alone would be taken for evenly spaced.
@@ -74,8 +81,9 @@ def read_signal(
     [1.5, nan, 2.25, 1.75]
     """
     wanted = [] if column is None else [str(column)]
-    table = read_table(file, sheet, decimal)
-    return find_signals(table, wanted, check_spacing, x=x, uneven=uneven)[0][0]
+    table = read_table(file, sheet, decimal, rows)
+    with advice_on_rows(table):
+        return find_signals(table, wanted, check_spacing, x=x, uneven=uneven)[0][0]
 
 
 def find_signals(
@@ -84,7 +92,7 @@ def find_signals(
     check_spacing: bool,
     every: bool = False,
     *,
-    x: str | None = None,
+    x: str | int | None = None,
     uneven: bool = False,
 ) -> tuple[list[Signal], list[Column]]:
     """The signals named, or ``every`` one, or the only one; and the columns that they came from."""
@@ -93,7 +101,10 @@ def find_signals(
     start, names = find_header(table, wanted)
     body, rows = table.cells[start:], table.rows[start:]
     if len(body) < 2 or (len(body) < 4 and table.width > 8):
-        raise ValueError("the file has too few rows; a signal runs down a column, a sample a row")
+        raise ValueError(
+            "the file has too few rows; a signal runs down a column, a sample a row. For a curve "
+            "in each row, use read_curves"
+        )
     columns = [Column(known, body[:, j], rows, j) for j, known in enumerate(names)]
     used = [c for c in columns if (c.cells != "").any() or not c.names[0].startswith("column ")]
     named = [] if x is None else [columns[cell.one_named(str(x), names, "column")]]
@@ -108,7 +119,8 @@ def find_signals(
     if check_spacing and len(used) == 1:
         chosen = [_with_empty_rows(table, start, chosen[0])]
     values = [_values(table, c) for c in chosen]
-    refuse_summary(body, values[0], table.row(-1))
+    if not table.end_is_given:
+        refuse_summary(body, values[0], table.row(-1), f"leave it out with {table.up_to(-2)}")
     if along:
         positions = read_positions(table, along, uneven or bool(named), bool(named))
     else:
@@ -166,5 +178,5 @@ def _measurements(columns: list[Column], every: bool, named: list[Column]) -> li
         found = []
     if not found or (len(found) > 1 and not every):
         names = cell.listing([column.names[0] for column in found or columns])
-        raise ValueError(f"choose the column that holds the signal: {names}")
+        raise ValueError(f"choose the column that holds the signal, with column=NAME: {names}")
     return found

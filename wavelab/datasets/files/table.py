@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, islice
+from numbers import Integral
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
@@ -15,8 +16,8 @@ import numpy as np
 
 from wavelab._checks import Array
 from wavelab.datasets.files import cells as cell
-from wavelab.datasets.files.cells import Cells, Place, is_name, is_number, is_value
-from wavelab.datasets.files.text import COMMENT, HEAD, Text
+from wavelab.datasets.files.cells import Cells, Place, RowError, is_name, is_number, is_value
+from wavelab.datasets.files.text import COMMENT, HEAD, Rows, Text
 from wavelab.datasets.files.workbook import choose_sheet, sheet_rows
 
 if TYPE_CHECKING:
@@ -26,7 +27,6 @@ Source: TypeAlias = "str | os.PathLike[str] | IO[bytes] | pd.DataFrame | pd.Seri
 
 MAX_BYTES = 64_000_000  #: of a file, and of a workbook once unpacked
 MAX_CELLS = 10_000_000
-_SUMMARY = re.compile(r"(?:(?:grand )?totals?|sum|mean|average|median|stdev|(sd)):?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,7 @@ class Table:
     text: Text | None = None
     sheet: tuple[bytes, str] | None = None  #: a workbook, and the name of the sheet
     remarks: np.ndarray = field(default_factory=lambda: np.empty(0, int))  #: the rows set aside
+    rows_given: Rows | None = None  #: as the user stated them
 
     @property
     def separator(self) -> str | None:
@@ -63,6 +64,17 @@ class Table:
     def row(self, i: int) -> str:
         return f"row {self.rows[i]}" if self.rows[i] >= 0 else "the header"
 
+    def up_to(self, i: int) -> str:
+        """The setting that ends the table at its row ``i``, or a DataFrame's slice that does."""
+        if self.rows[0] < 0:
+            return f".iloc[:{self.rows[i] + 1}]"
+        return f"rows=({self.rows[0]}, {self.rows[i]})"
+
+    @property
+    def end_is_given(self) -> bool:
+        """Whether the user has stated the last row, which is then neither note nor summary."""
+        return self.rows_given is not None and self.rows_given[1] is not None
+
     def with_rows(self, rows: np.ndarray) -> "Table":
         """The table with an empty row for each of these rows of the file that it lacks."""
         new = rows[~np.isin(rows, self.rows)]
@@ -81,7 +93,7 @@ class Table:
         long = (self.cells[:, width:] != "").any(axis=1)
         for i in np.flatnonzero(rows & (long | (self.lengths < self.width))).tolist():
             if long[i] or not is_value(self.cells[i, self.measured[-1]]):
-                raise ValueError(
+                raise RowError(
                     f"{self.row(i)} has {self.lengths[i]} cells where the table has {width}: "
                     f"{' | '.join(self.cells[i, : self.lengths[i]])[:60]!r}"
                 )
@@ -103,7 +115,7 @@ class Table:
             return written
         raise ValueError(
             f"{place(i)} holds {cells[i]!r}, where {written!r} may mark decimals or thousands; "
-            "set decimal to '.' or ',' to say which is the decimal mark"
+            "give the decimal mark as decimal='.' or decimal=','"
         )
 
     def numbers(self, cells: Cells, place: Place, advice: str = "") -> Array:
@@ -116,24 +128,20 @@ class Table:
         return values
 
 
-def refuse_summary(names: Cells, values: Array, where: str) -> None:
-    """Refuse a last row that is a total or a mean. SD may be a name, so its numbers decide."""
-    for column in names.T[:2]:
-        found = _SUMMARY.fullmatch(column[-1])
-        if found and np.sum(column == column[-1]) == 1 < len(values):
-            sd = (values[:-1].std(axis=0, ddof=k) for k in range(min(2, len(values) - 1)))
-            if not found[1] or any(np.median(abs(values[-1] - s) - 0.1 * s) <= 0 for s in sd):
-                raise ValueError(f"{where} is a summary ({column[-1]!r}); delete it")
-
-
-def read_table(file: Source, sheet: str | None, decimal: str | None) -> Table:
+def read_table(
+    file: Source, sheet: str | None, decimal: str | None, rows: Rows | None = None
+) -> Table:
+    """The cells of a file, or of its ``rows``. The arguments are those of `read_signal`."""
     if decimal not in (None, ".", ","):
         raise ValueError(f"decimal must be '.' or ',', not {decimal!r}")
+    first, last = span = (1, None) if rows is None else _checked(rows)
     if hasattr(file, "to_csv"):
+        if rows is not None:
+            raise ValueError("rows is for files; slice a DataFrame with .iloc")
         return _of_frame(file, decimal)
     if isinstance(file, str | os.PathLike):
         with Path(file).expanduser().open("rb") as opened:
-            return read_table(opened, sheet, decimal)
+            return read_table(opened, sheet, decimal, rows)
     if not hasattr(file, "read") or not isinstance(data := file.read(MAX_BYTES + 1), bytes):
         raise ValueError("give a path, a file opened in binary mode, or a DataFrame")
     _limit(size=len(data))
@@ -141,17 +149,29 @@ def read_table(file: Source, sheet: str | None, decimal: str | None) -> Table:
         if zipfile.is_zipfile(packed := io.BytesIO(data)):
             _limit(size=sum(part.file_size for part in zipfile.ZipFile(packed).infolist()))
         name = choose_sheet(data, sheet)
-        cells, rows, _ = _rectangle(sheet_rows(data, name, decimal or "."))
-        lengths = np.full(len(rows), cells.shape[1])
-        return _without_remarks(Table(cells, rows, lengths, decimal, sheet=(data, name)))
+        cells, at, _ = _rectangle(islice(sheet_rows(data, name, decimal or "."), first - 1, last))
+        lengths = np.full(len(at), cells.shape[1])
+        table = Table(cells, at, lengths, decimal, sheet=(data, name), rows_given=rows)
+        return _without_remarks(table)
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise ValueError("this is an old or password-protected Excel file; save it as plain xlsx")
     if sheet is not None:
         raise ValueError(f"this is a text file, so it has no sheet {sheet!r}")
     _limit(max(data.count(b"\n") - HEAD, data.count(b"\r") - HEAD, *map(data.count, b",;\t")))
-    text = Text.of(data or b"\n", decimal)
+    text = Text.of(data or b"\n", decimal, span)
     numbered = ((n, row) for n, _, row in text.records())
-    return _without_remarks(Table(*_rectangle(numbered), decimal, text))
+    return _without_remarks(Table(*_rectangle(numbered), decimal, text, rows_given=rows))
+
+
+def _checked(rows: Any) -> Rows:
+    match rows:
+        case [Integral() as first, Integral() | None as last] if 1 <= first <= (last or first):
+            if last != 0:
+                return int(first), None if last is None else int(last)
+    raise ValueError(
+        "rows must be the table's first and last row, counted from 1, as in rows=(3, 80) or "
+        f"rows=(3, None), not {rows!r}"
+    )
 
 
 def _of_frame(frame: Any, decimal: str | None) -> Table:
@@ -178,11 +198,13 @@ def _rectangle(numbered: Iterator[tuple[int, list[str]]]) -> tuple[Cells, np.nda
     while chunk := list(islice(filled, 500)):
         numbers, rows = zip(*chunk, strict=True)
         count, width = count + len(rows), max(width, *map(len, rows))
-        _limit(count * width - min(count - 1, HEAD))  # the headings are free
+        if not parts:
+            header = not any(map(is_number, rows[0]))  # a first row of names is not counted
+        _limit((count - header) * width)
         texts = np.array(list(map(str.strip, chain.from_iterable(rows))), "T")
         parts.append((texts, np.array(numbers, np.int32), np.array(list(map(len, rows)), np.int32)))
     if not parts:
-        raise ValueError("the file is empty")
+        raise ValueError("the file, or the part that rows gives, is empty")
     texts, at, lengths = map(np.concatenate, zip(*parts, strict=True))
     del parts
     cells = np.zeros((count, width), "T")
@@ -205,7 +227,7 @@ def _without_remarks(table: Table) -> Table:
             cells[top - 1, : len(names)], lengths[top - 1], keep[top - 1] = names, len(names), True
     cells[top, 0] = cells[top, 0].removeprefix("# ")
     usual = cells[np.flatnonzero(keep)[keep.sum() // 2] if keep.any() else 0]
-    for i in range(len(cells) - 1, 1, -1):
+    for i in [] if table.end_is_given else range(len(cells) - 1, 1, -1):
         apart = np.diff(table.rows[i - 2 : i + 1], 2) > 0
         if keep[i] and not _is_note(cells[i], usual, bool(apart[0])):
             break

@@ -5,10 +5,13 @@ import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice, pairwise
-from typing import Self
+from itertools import chain, islice, pairwise
+from typing import Self, TypeAlias
 
 from wavelab.datasets.files.cells import is_number, is_value
+
+#: The first and the last row of a table, counted from 1. None is the end of the file.
+Rows: TypeAlias = tuple[int, int | None]
 
 HEAD = 2000  #: the rows within which a table must begin
 #: The start of a comment. #N/A, #Error and #Num! are failed values.
@@ -26,9 +29,10 @@ class Text:
     encoding: str = "utf-8"
     separator: str = ","  #: "" for one column
     bom: bytes = b""
+    rows: Rows = (1, None)  #: the lines to split; the others have no cells
 
     @classmethod
-    def of(cls, data: bytes, decimal: str | None) -> Self:
+    def of(cls, data: bytes, decimal: str | None, rows: Rows = (1, None)) -> Self:
         """UTF-16 is known by its byte-order mark, and what is not UTF-8 is Windows-1252."""
         from bs4 import UnicodeDammit
 
@@ -37,8 +41,9 @@ class Text:
         if garbled or read.original_encoding not in _ENCODINGS:
             raise ValueError("the file's encoding is not known; save it as 'CSV UTF-8' or as xlsx")
         body = read.detector.markup
-        text = cls(body, str(read.original_encoding), bom=data[: len(data) - len(body)])
-        first = islice((line.strip("\r\n") for line in text.lines() if line.strip()), HEAD)
+        text = cls(body, str(read.original_encoding), bom=data[: len(data) - len(body)], rows=rows)
+        lines = islice(text.lines(), rows[0] - 1, rows[1])
+        first = islice((line.strip("\r\n") for line in lines if line.strip()), HEAD)
         return replace(text, separator=_separator(list(first), decimal))
 
     def lines(self) -> Iterator[str]:
@@ -52,12 +57,21 @@ class Text:
 
     def records(self) -> Iterator[tuple[int, str, list[str]]]:
         """Each record's first line number, text and cells. A quoted cell may hold line breaks."""
+        first, last = self.rows
+        lines = self.lines()
+        inside = islice(lines, None if last is None else last - first + 1)
+        return chain(
+            ((n, line, []) for n, line in enumerate(islice(lines, first - 1), 1)),
+            self._records(inside, first),
+            ((n, line, []) for n, line in enumerate(lines, (last or 0) + 1)),
+        )
+
+    def _records(self, lines: Iterator[str], number: int) -> Iterator[tuple[int, str, list[str]]]:
         if self.separator in ("", " "):
-            yield from ((n, line, self.split(line)) for n, line in enumerate(self.lines(), 1))
+            yield from ((n, line, self.split(line)) for n, line in enumerate(lines, number))
             return
         taken: list[str] = []
-        feed = (line for line in self.lines() if not taken.append(line))  # type: ignore
-        number = 1
+        feed = (line for line in lines if not taken.append(line))  # type: ignore
         try:
             for row in csv.reader(feed, delimiter=self.separator, skipinitialspace=True):
                 if len(taken) > 1 and self._swallows_rows(taken, len(row)):
@@ -66,7 +80,10 @@ class Text:
                 number += len(taken)
                 taken.clear()
         except csv.Error as error:
-            raise ValueError(f"row {number} cannot be read: {error}") from None
+            raise ValueError(
+                f"row {number} cannot be read: {error}; mend it, or leave it out with "
+                "rows=(first, last)"
+            ) from None
 
     def _swallows_rows(self, lines: list[str], width: int) -> bool:
         """Whether the lines of one record are rows in their own right, joined by stray quotes."""
@@ -107,6 +124,6 @@ def _separator(lines: list[str], decimal: str | None) -> str:
     if heading and (len(steps) < 2 or min(steps) <= 0 <= max(steps)) and not counted:
         return ""
     raise ValueError(
-        f"{data[-1]!r} may be two numbers, or one with a decimal comma; add a header, or set "
-        "decimal to '.' or ',' to say which is the decimal mark"
+        f"{data[-1]!r} may be two numbers, or one with a decimal comma; add a header, or give "
+        "the decimal mark as decimal='.' or decimal=','"
     )

@@ -37,7 +37,10 @@ def choose_sheet(data: bytes, wanted: str | None) -> str:
         heads = {sheet.title: islice(_rows(sheet, "."), 200) for sheet in shown}
         found = [name for name in heads if sum(any(map(is_number, r)) for r in heads[name]) > 2]
     if len(found) > 1:
-        raise ValueError(f"several sheets hold numbers; choose the sheet: {listing(found)}")
+        raise ValueError(
+            f"several sheets hold numbers; choose the sheet: {listing(found)}, as in "
+            f"sheet={found[0]!r}"
+        )
     return (found or names)[0]
 
 
