@@ -154,9 +154,16 @@ def test_an_axis_along_both_sides_is_never_decided_by_the_name_in_the_corner():
 def test_numbered_specimens_are_not_an_axis(first):
     names = pd.Index([f"S{first + i}" for i in range(6)], name="sample")
     frame = pd.DataFrame(X, names, AXIS)
+    assert_array_equal(read_curves(file(frame.to_csv())).X, X)
     for content in (frame.to_csv(), frame.T.rename_axis("sample").to_csv()):
-        for groups in (None, "sample"):
-            assert_array_equal(read_curves(file(content), groups=groups).X, X)
+        assert_array_equal(read_curves(file(content), groups="sample").X, X)
+    with pytest.raises(ValueError, match="set curves_in"):  # with no axis, they are not one either
+        read_curves(file(frame.to_csv(header=False)))
+
+
+def test_a_padded_title_above_named_samples_is_not_a_missing_sample():
+    content = "My run,\n" + "".join(f"S{i},{y}\n" for i, y in enumerate(X[0]))
+    assert_array_equal(read_signal(file(content)).values, X[0])
 
 
 def test_an_axis_between_the_curves_is_named_by_x():

@@ -96,7 +96,8 @@ class _Top:
         row = self.cells[i]
         if self.is_units(i) or self.is_named(i):
             return not is_value(row[0])
-        if is_value(row[0]) or not any(map(is_name, row)) or self._keeps_its_values(i):
+        worded = any(map(is_name, row)) or not any(row)  # the words may be in another column
+        if is_value(row[0]) or not worded or self._keeps_its_values(i):
             return False
         words = set(row) - {""}
         sample_name = any(map(is_name, self.table.cells[i, self.text_columns]))
@@ -107,7 +108,9 @@ class _Top:
         """Whether the row reaches across the table, as a header does and a title does not."""
         if self.table.separator == " ":
             return bool(self.table.lengths[i] == self.table.width)
-        return any(self.cells[i, 1:] if self.cells.shape[1] > 1 else self.cells[i])
+        first, *others = self.table.measured
+        further = others or [j for j in self.text_columns if j > first] or [first]
+        return any(self.table.cells[i, further])
 
     def is_units(self, i: int) -> bool:
         row = self.cells[i]

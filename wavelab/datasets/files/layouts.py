@@ -50,29 +50,57 @@ class Layout:
 
     @cached_property
     def axis(self) -> Array:
-        """The ticks as numbers, good only to judge the layout."""
-        return np.empty(0) if self.ticks is None else floats(self.ticks)
+        """The ticks that are numbers, good only to judge the layout."""
+        x = np.empty(0) if self.ticks is None else floats(self.ticks)
+        return x[np.isfinite(x)]
+
+    @cached_property
+    def headings(self) -> list[str]:
+        """What stands before the ticks, without titles, which fill too little of the table."""
+        before = self.lines[:, : self.start * (self.header >= 0)]
+        return before[self.header, np.mean(before != "", axis=0) > 0.7].tolist()
 
     @property
     def axis_name(self) -> str:
         """The name that marks the header as an axis, or "" if it has none."""
         test = axes.hints_at_an_axis if self.turned else axes.names_a_spectrum
-        return next(filter(test, self.lines[self.header, : self.start]), "") * (self.header >= 0)
+        return next(filter(test, self.headings), "")
 
     @property
     def is_plain(self) -> bool:
-        """Whether there is an axis that is neither a count, as 1, 2, 3 is, nor a last column."""
-        counts = cell.counts([f"{point:g}" for point in self.axis[:3]])
+        """Whether the ticks are plainly an axis, and so show which way the table lies."""
         last = not any(self.lines[self.header + 1 :].flat)
-        named = bool(self.turned and self.axis_name)
-        return axes.runs_one_way(self.axis) and (named or not (counts or last))
+        uneven = self.may_be_a_response and len(uneven_steps(self.axis, spectral=True))
+        doubt = last or uneven or self.counts or self.may_be_names or self.may_be_a_curve
+        return axes.runs_one_way(self.axis) and (bool(self.turned and self.axis_name) or not doubt)
+
+    @property
+    def may_be_a_response(self) -> bool:
+        """Whether the ticks are a column under one name, which is not that of an axis."""
+        names = [text for text in self.headings if not cell.is_unit(text)]
+        return self.turned and len(names) == 1 and any(self.headings[-1:]) and not self.axis_name
+
+    @property
+    def counts(self) -> bool:
+        """Whether the ticks begin 0, 1, 2 or 1, 2, 3."""
+        return cell.counts([f"{point:g}" for point in self.axis[:3]])
 
     @property
     def may_be_names(self) -> bool:
         """Whether the ticks may name the curves, as S41, S42, S43 do. R writes X41 for 41."""
-        x = self.axis[np.isfinite(self.axis)]
-        listed = np.all(np.diff(x) == 1) or len(uneven_steps(x, spectral=True))
-        return self.form[0] not in ("", "X") and bool(listed)
+        prefix = self.form[0]
+        listed = np.all(np.diff(self.axis) == 1) or len(uneven_steps(self.axis, spectral=True))
+        return prefix not in ("", "X") and not axes.names_a_spectrum(prefix) and bool(listed)
+
+    @property
+    def may_be_a_curve(self) -> bool:
+        """Whether the ticks are bare numbers, of the size and the smoothness of the curves."""
+        x, steps = self.axis, np.diff(self.axis)
+        if len(x) < 2 or self.axis_name or any(self.form) or np.ptp(steps) <= 0.01 * abs(steps[0]):
+            return False
+        others = np.array([floats(y) for i, y in enumerate(self.inside[:20]) if i != self.header])
+        among = np.any(others > x.min()) and np.any(others < x.max())
+        return bool(among and (len(uneven_steps(x)) or any(map(axes.runs_one_way, others))))
 
     def number(self, i: int) -> int:
         """The number of line ``i`` in the file."""
@@ -146,7 +174,8 @@ class Layout:
         if not _is_measured(cells):  # a failure fills it with one word
             alike = {*cells} == {name or cells[0] * (self.header < 0)} != {""}
             return alike and (self.turned or self.header < 0)
-        if not is_name(name) and (name or j > 0):  # only the table's corner needs no name
+        corner = not name and not any(self.lines[self.curves[-1], :j])  # which needs no name
+        if not is_name(name) and not corner:
             return True
         near = self.lines[self.curves, j :: 1 if j < self.start else -1][:, :9]
         y = floats(near.ravel()).reshape(near.shape)
@@ -170,18 +199,17 @@ def find_layout(
     if x is not None and x is not False and not (ways := [way for way in ways if way.header >= 0]):
         raise ValueError(f"x={x!r} is not the name or the number of a row or column of positions")
 
-    def support(way: Layout) -> tuple[int, bool, bool]:
+    def support(way: Layout) -> tuple[int, bool]:
         known = [[name] for name in way.lines[way.header]] if way.header >= 0 else []
-        named = sum(bool(cell.find_name(name, known)) for name in asked)
-        return named, way.is_plain, way.is_plain and not way.may_be_names
+        return sum(bool(cell.find_name(name, known)) for name in asked), way.is_plain
 
     way, *others = sorted(ways, key=support, reverse=True)
-    # A name in the table's corner belongs to both ways.
-    in_doubt = any(
-        support(rival) == support(way)
-        or (support(rival)[0] == support(way)[0] > 0 and not rival.may_be_names)
-        for rival in others
-    )
+    in_doubt = False
+    for rival in others:
+        (names, plain), (rival_names, _) = support(way), support(rival)
+        in_the_corner = names == rival_names > 0 and not rival.may_be_names  # of both ways
+        unsupported = way.may_be_a_response and not names and x is None
+        in_doubt = (names, plain) == support(rival) or in_the_corner or unsupported
     if x is None and (way.turned or in_doubt):
         _refuse_stacked(table)
     if in_doubt:
@@ -204,7 +232,7 @@ def find_axis(way: Layout, x: str | int | bool | None) -> Layout:
     """Add the axis that ``x`` states. By default, add the plainest that the file shows."""
     if x is False:
         numbered = _with_axis(way, 0)
-        return way if numbered.is_plain else numbered
+        return numbered if numbered.counts else way
     if x is not None:
         names = [list(filter(is_name, line)) for line in way.lines[:HEAD, :200]]
         numbered_so = [i for i in range(len(way.lines)) if str(way.number(i)) == str(x)]
@@ -243,9 +271,10 @@ def _could_be_the_axis(way: Layout, after_another: bool) -> bool:
         return False
     if way.axis_name or not after_another:
         return True
-    line = way.lines[way.header]
-    response = is_name(line[0]) and (way.turned or not any(map(is_name, line[1 : way.start])))
-    return not (response or np.isnan(way.axis).any() or len(uneven_steps(way.axis)))
+    names = sum(map(is_name, way.headings))
+    response = names > 0 if way.turned else names == 1
+    whole = len(way.axis) == way.stop - way.start
+    return whole and not response and not len(uneven_steps(way.axis))
 
 
 def _without_axis(way: Layout, asked: list[str], stated: bool) -> Layout:
@@ -254,9 +283,9 @@ def _without_axis(way: Layout, asked: list[str], stated: bool) -> Layout:
     span = [
         j
         for j, cells in enumerate(way.lines[numeric].T)
-        if any(map(is_number, cells)) and not (j == 0 and cell.counts(cells))
-        if mostly(is_number, cells) or way.turned
+        if any(map(is_number, cells)) and (way.turned or mostly(is_number, cells))
     ]
+    span = span[1:] if span and cell.counts(way.lines[numeric, span[0]]) else span
     if not span:
         raise ValueError("no row or column of the file holds a curve; check curves_in")
     header = max(
@@ -292,18 +321,11 @@ def _refuse_stacked(table: Table) -> None:
 
 def _refuse_doubtful_axis(way: Layout) -> None:
     """Refuse an axis that may be a curve, and a curve that may be an axis."""
-    first, *rest = curves = [floats(way.inside[i]) for i in way.curves[:20]]
+    lines = [way.header] if way.may_be_a_curve else []
     if way.ticks is None:
-        doubt = len(rest) > 1 and first.min() > np.max(rest) + 3 * np.ptp(rest)
-        lines = way.curves[:1] if doubt else []
-    else:
-        x = way.axis[np.isfinite(way.axis)]
-        steps = np.diff(x)
-        bare = not (way.axis_name or any(way.form))
-        among = x.min() < np.max(curves) and np.min(curves) < x.max()
-        alike = len(uneven_steps(x)) or any(map(axes.runs_one_way, curves))
-        doubt = bare and among and alike and np.ptp(steps) > 0.01 * abs(steps[0])
-        lines = [way.header] if doubt else []
+        first, *rest = (floats(way.inside[i]) for i in way.curves[:20])
+        far_above = len(rest) > 1 and first.min() > np.max(rest) + 3 * np.ptp(rest)
+        lines = way.curves[:1] if far_above else []
     if way.turned:
         lines += [i for i in way.curves if any(map(axes.names_an_axis, way.lines[i, : way.start]))]
     for i in lines:
