@@ -20,6 +20,11 @@ X = np.round(np.random.default_rng(0).normal(5, 1, (6, 12)), 3)
 AXIS = list(range(900, 924, 2))
 
 
+@pytest.fixture(autouse=True)
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setattr("pooch.os_cache", lambda name: tmp_path / "cache")
+
+
 def file(content):
     return io.BytesIO(content.encode())
 
@@ -100,8 +105,7 @@ def test_several_tables_are_listed_and_each_can_be_picked():
         assert_array_equal(signal.values, expected)
 
 
-def test_the_command_names_its_flag_and_changes_only_those_rows(tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr("pooch.os_cache", lambda name: tmp_path)
+def test_the_command_names_its_flag_and_changes_only_those_rows(tmp_path, capsys):
     path, out = INPUTS / "several_tables.txt", tmp_path / "out.txt"
     command = ["denoise", str(path), "--column", "Absorbance", "--out", str(out)]
     assert main(command) == 1
@@ -311,3 +315,27 @@ def test_what_a_folder_cannot_give(folder):
     (folder / "empty").mkdir()
     with pytest.raises(ValueError, match="no files"):
         read_curves(folder / "empty")
+
+
+def test_an_empty_row_of_a_single_column_is_a_missing_sample_with_a_warning(tmp_path, capsys):
+    content = "y\n1.5\n2.5\n\n0.5\n"
+    with pytest.warns(UserWarning, match="from row 4.*check_spacing=False"):
+        assert_array_equal(read_signal(file(content)).values, [1.5, 2.5, np.nan, 0.5])
+    assert_array_equal(read_signal(file(content), check_spacing=False).values, [1.5, 2.5, 0.5])
+    (tmp_path / "in.csv").write_text(content)
+    assert main(["denoise", str(tmp_path / "in.csv"), "--out", str(tmp_path / "out.csv")]) == 0
+    assert "from row 4. To skip them instead, give --no-check-spacing" in capsys.readouterr().out
+
+
+def test_a_dash_under_a_single_name_may_be_its_unit():
+    with pytest.raises(ValueError, match=r"a unit or a missing sample.*rows=\(3, None\)"):
+        read_signal(file("y\n-\n1.5\n2.5\n0.5\n"))
+
+
+def test_points_in_a_workbook_of_decimal_commas_may_mark_thousands(tmp_path):
+    rows = [["1.100", "1.102", "1.104"], ["0,5", "0,25", "0,75"], ["0,6", "0,35", "0,65"]]
+    pd.DataFrame(rows).to_excel(tmp_path / "a.xlsx", header=False, index=False)
+    with pytest.raises(ValueError, match="decimals or thousands"):
+        read_curves(tmp_path / "a.xlsx", curves_in="rows")
+    data = read_curves(tmp_path / "a.xlsx", curves_in="rows", decimal=",")
+    assert data.axis.tolist() == [1100, 1102, 1104]

@@ -42,6 +42,7 @@ def test_any_pattern_of_gaps_that_pandas_writes_is_read_back(gaps, style):
 
 
 @pytest.mark.parametrize("gap", ["", '""', "n/a"])
+@pytest.mark.filterwarnings("ignore:Empty rows")
 def test_an_empty_row_of_a_single_column_is_a_missing_sample_but_a_comment_is_not(gap):
     text = f"y\n1.5\n2.5\n{gap}\n{gap}\n0.5\n# a new battery\n1.5\n\n"
     np.testing.assert_array_equal(read(text).values, [1.5, 2.5, np.nan, np.nan, 0.5, 1.5])

@@ -7,6 +7,7 @@ filled in, and a column of times or other positions is used as it is spaced.
 import argparse
 import io
 import re
+import warnings
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -76,7 +77,7 @@ def _run(args: argparse.Namespace) -> None:
 
     _check_kinds(args.out, args.plot, args.band)
     table = read_table(args.file, args.sheet, args.decimal, args.rows)
-    with advice_on_rows(table):
+    with advice_on_rows(table), warnings.catch_warnings(record=True, action="always") as doubts:
         signals, columns = find_signals(
             table, args.column or [], not args.no_check_spacing, args.all, x=args.x, uneven=True
         )
@@ -90,6 +91,7 @@ def _run(args: argparse.Namespace) -> None:
     del table, columns  # the denoiser needs the room
 
     report = [f"Rows {rows[0]:,} to {rows[-1]:,} of {args.file}"]
+    report += [_with_flags(str(doubt.message)) for doubt in doubts]
     if not signals[0].even:
         report.append("The positions are used as they are. --no-check-spacing would ignore them.")
     files, estimates = {}, []

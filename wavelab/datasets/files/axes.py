@@ -49,9 +49,11 @@ def period(x: Array) -> int:
     steps = np.diff(x)
     turns = np.flatnonzero(steps * steps[:1] <= 0)
     n = int(turns[0]) + 1 if len(turns) else 0
-    again = x[n : 2 * n]
-    repeated = len(again) > 2 and np.all(abs(again - x[: len(again)]) < abs(steps[:n]).min() / 2)
-    return n if repeated else 0
+    again = x[n : 2 * n + 20]  # so many that noise cannot pass by chance
+    if n < 3 or len(again) < 3:
+        return 0
+    apart = abs(again - np.resize(x[:n], len(again)))
+    return n if np.all(apart < abs(steps[:n]).min() / 2) else 0
 
 
 def restart(x: Array) -> int:

@@ -89,7 +89,7 @@ class Layout:
     def may_be_names(self) -> bool:
         """Whether the ticks may name the curves, as S41, S42, S43 do. R writes X41 for 41."""
         prefix = self.form[0]
-        listed = np.all(np.diff(self.axis) == 1) or len(uneven_steps(self.axis, spectral=True))
+        listed = np.all(abs(np.diff(self.axis)) == 1) or len(uneven_steps(self.axis, spectral=True))
         return prefix not in ("", "X") and not axes.names_a_spectrum(prefix) and bool(listed)
 
     @property

@@ -1,6 +1,7 @@
 """Read signals that run down the columns of a table."""
 
 import re
+import warnings
 from collections.abc import Sequence
 
 import numpy as np
@@ -149,6 +150,11 @@ def _with_empty_rows(table: Table, start: int, column: Column) -> Column:
     """The only column of a file, with its empty rows: a spreadsheet saves a missing sample so."""
     rows = table.rows[max(start - 1, 0) :]
     steps = np.diff(rows)
+    if start and not column.cells[0].strip("-–—"):
+        raise ValueError(
+            f"{column.place(0)} may be a unit or a missing sample; write NaN there, or leave it "
+            f"out with rows=({column.rows[1]}, None)"
+        )
     if steps.max() == steps.min():
         return column
     if steps.min() > 1 or (start and steps[0] > 1):  # the empty rows may be only for looks
@@ -156,7 +162,14 @@ def _with_empty_rows(table: Table, start: int, column: Column) -> Column:
             f"row {rows[np.argmax(steps > steps.min())] + 1} is empty, and that may be a missing "
             f"sample; write NaN there or delete the row, or {axes.UNCHECKED}"
         )
-    whole = table.with_rows(np.setdiff1d(np.arange(rows[0], rows[-1]), table.remarks))
+    empty = np.setdiff1d(np.arange(rows[0], rows[-1]), np.r_[rows, table.remarks])
+    if len(empty):
+        warnings.warn(
+            f"Empty rows are taken for missing samples: {len(empty):,}, from row {empty[0]}. To "
+            f"skip them instead, {axes.UNCHECKED}",
+            stacklevel=4,
+        )
+    whole = table.with_rows(empty)
     return Column(
         column.names, whole.cells[start:, column.position], whole.rows[start:], column.position
     )

@@ -105,12 +105,12 @@ class Table:
         if (mark := self.decimal or cell.decimal_mark(cells[marked])) or not marked:
             return mark or "."
         written = "," if "," in cells[i := marked[0]] else "."
-        shown = set(map(cell.decimal_mark, self.typical.T)) - {None} if self.text else set()
+        shown = set(map(cell.decimal_mark, self.typical.T)) - {None}
         if written == "." and self.separator in (",", None) and shown != {","}:
             return "."
-        if len(shown) == 1 and (written, self.separator) != (".", ","):
+        if self.text and len(shown) == 1 and (written, self.separator) != (".", ","):
             return str(shown.pop())
-        customary = written == ("," if self.separator == ";" else ".") and self.separator != ","
+        customary = written == {";": ",", ",": None, None: None}.get(self.separator, ".")
         if customary and not any(re.fullmatch(r"-?\d{3}", text) for text in cells):  # 987; 1,023
             return written
         raise ValueError(
