@@ -159,8 +159,8 @@ def test_numbered_specimens_are_not_an_axis(first):
     names = pd.Index([f"S{first + i}" for i in range(6)], name="sample")
     frame = pd.DataFrame(X, names, AXIS)
     assert_array_equal(read_curves(file(frame.to_csv())).X, X)
-    for content in (frame.to_csv(), frame.T.rename_axis("sample").to_csv()):
-        assert_array_equal(read_curves(file(content), groups="sample").X, X)
+    assert_array_equal(read_curves(file(frame.to_csv()), groups="sample").X, X)
+    assert_array_equal(read_curves(file(frame.T.rename_axis("nm").to_csv())).X, X)
     with pytest.raises(ValueError, match="set curves_in"):  # with no axis, they are not one either
         read_curves(file(frame.to_csv(header=False)))
 
@@ -184,13 +184,17 @@ def test_an_axis_between_the_curves_is_named_by_x():
 
 
 def test_points_with_names_are_read_without_an_axis():
-    content = pd.DataFrame(X, columns=[*"abcdefghijk", "fat"]).to_csv(index=False)
+    content = pd.DataFrame(X, columns=[*"abcdefghijkl"]).to_csv(index=False)
     with pytest.raises(ValueError, match="give x=False"):
-        read_curves(file(content), "fat", curves_in="rows")
-    data = read_curves(file(content), "fat", curves_in="rows", x=False)
-    assert_array_equal(np.c_[data.X, data.Y], X)
-    with pytest.raises(ValueError, match="column 3 stands among the points"):
-        read_curves(file(content), "c", curves_in="rows", x=False)
+        read_curves(file(content), curves_in="rows")
+    assert_array_equal(read_curves(file(content), curves_in="rows", x=False).X, X)
+
+
+def test_a_last_column_without_a_name_may_be_the_axis():
+    content = pd.DataFrame(np.c_[X.T, AXIS]).to_csv(header=False, index=False)
+    with pytest.raises(ValueError, match="give x=7"):
+        read_curves(file(content), curves_in="columns")
+    assert_array_equal(read_curves(file(content), curves_in="columns", x=7).X, X)
 
 
 def test_a_column_of_numbers_with_units_is_not_taken_for_remarks():
@@ -229,11 +233,11 @@ def test_rows_of_a_workbook(tmp_path):
 
 def test_a_summary_is_left_out_by_the_rows_that_its_refusal_names():
     content = "A title\n" + pd.DataFrame([*X, X.sum(axis=0)], [*"abcdef", "Total"], AXIS).to_csv()
+    summed = pd.Series([*X[:, 0], 30.5], [*"abcdef", "Total"], name="y").to_csv()
     for read, expected in [
         (lambda **rows: read_curves(file(content), **rows).X, X),
         (lambda **rows: read_signal(file(summed), **rows).values, X[:, 0]),
     ]:
-        summed = pd.Series([*X[:, 0], 30.5], [*"abcdef", "Total"], name="y").to_csv()
         with pytest.raises(ValueError, match="is a summary") as refusal:
             read()
         assert_array_equal(read(rows=offered_rows(refusal)[0]), expected)

@@ -71,7 +71,8 @@ class OwnData:
         column, **options
             As for `wavelab.datasets.read_signal`.
         """
-        self._begin(read_signal(self._source(), column, **({"uneven": True} | options)))
+        options.setdefault("uneven", True)
+        self._begin(read_signal(self._source(), column, **options))
 
     def read_curves(self, **options: Any) -> None:
         """Read curves. A blank response or label is unknown, and is left to be predicted.
@@ -85,7 +86,8 @@ class OwnData:
         **options
             As for `wavelab.datasets.read_curves`.
         """
-        data = read_curves(self._source(), **({"blanks": True} | options))
+        options.setdefault("blanks", True)
+        data = read_curves(self._source(), **options)
         if data.groups is None:
             data = replace(data, groups=_specimens(data))
         self._begin(data)

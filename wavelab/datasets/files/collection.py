@@ -34,7 +34,7 @@ def read_collection(
     """The curves, which must share one axis. The arguments are those of `read_curves`."""
     paths = _paths(files)
     axis: dict[str, Any] = {"check_spacing": False} if x is False else {"x": x, "uneven": True}
-    curves = []
+    curves: list[np.ndarray] = []
     for path in paths:
         try:
             signal = read_signal(path, column, rows=rows, sheet=sheet, decimal=decimal, **axis)

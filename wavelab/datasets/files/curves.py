@@ -12,7 +12,7 @@ import numpy as np
 from wavelab._checks import Array
 from wavelab._spacing import require_even
 from wavelab.datasets.files import cells as cell
-from wavelab.datasets.files.axes import UNCHECKED, restart
+from wavelab.datasets.files.axes import UNCHECKED
 from wavelab.datasets.files.cells import Cells, Place
 from wavelab.datasets.files.collection import is_collection, read_collection
 from wavelab.datasets.files.extent import advice_on_rows, refuse_summary
@@ -106,7 +106,7 @@ def read_curves(
     table = read_table(file, sheet, decimal, rows)
     with advice_on_rows(table):
         way = find_layout(table, curves_in, x, roles.names())
-        return _read(way, roles, blanks, check_spacing, axis_is_given=x is not None)
+        return _read(way, roles, blanks, check_spacing)
 
 
 class _Roles(NamedTuple):
@@ -131,9 +131,7 @@ def _parts(names: str) -> list[str]:
     return [part.strip() for part in names.split(",")]
 
 
-def _read(
-    way: Layout, roles: _Roles, blanks: bool, check_spacing: bool, axis_is_given: bool
-) -> Curves:
+def _read(way: Layout, roles: _Roles, blanks: bool, check_spacing: bool) -> Curves:
     table, hints = way.table, roles.names()
     curves, p, about = way.curves, way.stop - way.start, way.about(hints)
     names = [[name] for name in about.values()]
@@ -146,7 +144,7 @@ def _read(
     elif not table.end_is_given:
         remedy = f"leave it out with {table.up_to(curves[-1] - 1)}"
         refuse_summary(way.lines[curves, :2], X, way.line(curves[-1]), remedy)
-    axis = _axis(way, check_spacing, axis_is_given)
+    axis = _axis(way, check_spacing)
     for i in np.flatnonzero((axis == X).all(axis=1))[:1]:
         raise ValueError(f"{way.line(curves[i])} repeats the axis; keep it only once")
 
@@ -164,7 +162,7 @@ def _read(
         return [described(name) for name in (_parts(str(asked)) if several else _listed(asked))]
 
     chosen, labels, groups = each_described(roles.responses), roles.labels, roles.groups
-    covariates = {name: table.numbers(*rest) for name, *rest in each_described(roles.covariates)}
+    covariates = {name: table.numbers(c, at) for name, c, at in each_described(roles.covariates)}
     for name in covariates.keys() & {found[0] for found in chosen}:
         raise ValueError(f"{name!r} cannot be both a response and a covariate")
     Y = np.column_stack([response(*found[1:]) for found in chosen]) if chosen else None
@@ -186,7 +184,7 @@ def _read(
     )
 
 
-def _axis(way: Layout, check_spacing: bool, is_given: bool) -> Array:
+def _axis(way: Layout, check_spacing: bool) -> Array:
     """The positions of the curves' points, or 0, 1, 2, … if the file has none."""
     if way.ticks is None:
         return np.arange(way.stop - way.start, dtype=float)
@@ -195,14 +193,9 @@ def _axis(way: Layout, check_spacing: bool, is_given: bool) -> Array:
         return way.place(way.header, way.start + k)
 
     axis = way.table.numbers(way.ticks, place)
-    if not is_given and (k := restart(axis)):
-        raise ValueError(
-            f"the axis restarts at {place(k)}, as if several curves were joined. Give each its own "
-            f"column or file. If it is one curve, give x={way.number(way.header)} and "
-            "check_spacing=False"
-        )
     if check_spacing:
-        require_even(axis, place, way.ticks.item, UNCHECKED, spectral=True)
+        remedy = f"{UNCHECKED}. If these numbers are a curve, give x=False"
+        require_even(axis, place, way.ticks.item, remedy, spectral=True)
     return axis
 
 

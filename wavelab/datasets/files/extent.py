@@ -52,7 +52,8 @@ def _tables(table: Table) -> Iterator[str]:
     unsigned = np.strings.lstrip(table.cells, "+-−.,")
     numbers = np.sum((unsigned >= "0") & (unsigned < ":"), axis=1)  # cells that begin with a digit
     wordy = (i for i in np.flatnonzero(numbers == 0) if any(map(cell.is_name, table.cells[i])))
-    for top, end in pairwise(dict.fromkeys([0, *islice(wordy, 10_000), len(numbers)])):
+    edges = np.unique([0, *islice(wordy, 10_000), len(numbers)])
+    for top, end in pairwise(edges):
         if np.sum(numbers[top:end] >= min(2, table.width)) > 1:
             heading = " | ".join(filter(None, table.cells[top]))[:40]
             yield f"rows=({table.rows[top]}, {table.rows[end - 1]}), from {heading!r}"

@@ -54,53 +54,31 @@ class Layout:
         x = np.empty(0) if self.ticks is None else floats(self.ticks)
         return x[np.isfinite(x)]
 
-    @cached_property
+    @property
     def headings(self) -> list[str]:
-        """What stands before the ticks, without titles, which fill too little of the table."""
-        before = self.lines[:, : self.start * (self.header >= 0)]
-        return before[self.header, np.mean(before != "", axis=0) > 0.7].tolist()
+        """What stands before the ticks."""
+        return self.lines[self.header, : self.start * (self.header >= 0)].tolist()
 
     @property
     def axis_name(self) -> str:
-        """The name that marks the header as an axis, or "" if it has none."""
+        """The heading that marks the ticks as an axis, or ""."""
         test = axes.hints_at_an_axis if self.turned else axes.names_a_spectrum
         return next(filter(test, self.headings), "")
 
     @property
+    def is_list(self) -> bool:
+        """Whether the ticks may number the curves, as 1, 2, 3 and S41, S42 do. R's X41 is 41."""
+        by_ones = np.mean(abs(np.diff(self.axis)) == 1) > 0.5
+        prefixed = self.form[0] not in ("", "X") and not axes.names_a_spectrum(self.form[0])
+        return cell.counts([f"{point:g}" for point in self.axis[:3]]) or bool(prefixed and by_ones)
+
+    @property
     def is_plain(self) -> bool:
-        """Whether the ticks are plainly an axis, and so show which way the table lies."""
-        last = not any(self.lines[self.header + 1 :].flat)
-        uneven = self.may_be_a_response and len(uneven_steps(self.axis, spectral=True))
-        doubt = last or uneven or self.counts or self.may_be_names or self.may_be_a_curve
-        return axes.runs_one_way(self.axis) and (bool(self.turned and self.axis_name) or not doubt)
-
-    @property
-    def may_be_a_response(self) -> bool:
-        """Whether the ticks are a column under one name, which is not that of an axis."""
-        names = [text for text in self.headings if not cell.is_unit(text)]
-        return self.turned and len(names) == 1 and any(self.headings[-1:]) and not self.axis_name
-
-    @property
-    def counts(self) -> bool:
-        """Whether the ticks begin 0, 1, 2 or 1, 2, 3."""
-        return cell.counts([f"{point:g}" for point in self.axis[:3]])
-
-    @property
-    def may_be_names(self) -> bool:
-        """Whether the ticks may name the curves, as S41, S42, S43 do. R writes X41 for 41."""
-        prefix = self.form[0]
-        listed = np.all(abs(np.diff(self.axis)) == 1) or len(uneven_steps(self.axis, spectral=True))
-        return prefix not in ("", "X") and not axes.names_a_spectrum(prefix) and bool(listed)
-
-    @property
-    def may_be_a_curve(self) -> bool:
-        """Whether the ticks are bare numbers, of the size and the smoothness of the curves."""
-        x, steps = self.axis, np.diff(self.axis)
-        if len(x) < 2 or self.axis_name or any(self.form) or np.ptp(steps) <= 0.01 * abs(steps[0]):
+        """Whether there is plainly an axis: one with a name, or with even steps and no list."""
+        if not axes.runs_one_way(self.axis):
             return False
-        others = np.array([floats(y) for i, y in enumerate(self.inside[:20]) if i != self.header])
-        among = np.any(others > x.min()) and np.any(others < x.max())
-        return bool(among and (len(uneven_steps(x)) or any(map(axes.runs_one_way, others))))
+        even = len(uneven_steps(self.axis, spectral=True)) <= len(self.axis) / 5  # but for gaps
+        return bool(self.turned and self.axis_name) or (even and not self.is_list)
 
     def number(self, i: int) -> int:
         """The number of line ``i`` in the file."""
@@ -129,22 +107,14 @@ class Layout:
         return found
 
     def _is_aside(self, i: int) -> bool:
-        """Whether a line holds a title, units or remarks, and cannot be a curve that failed.
-
-        A failed curve keeps some numbers, or repeats one word, or a blank, at every point.
-        """
+        """Whether a line holds units or remarks, and cannot be a curve that failed."""
         line, inside = self.lines[i], self.inside[i]
         about = list(filter(None, [*line[: self.start], *line[self.stop :]]))
-        if any(map(is_number, line)):
+        if any(map(is_number, line)) or mostly(_begins_as_a_number, inside):
             return False
         if any(map(_REMARKS.fullmatch, about)) or not "".join(line).strip("-–="):
             return True
-        if self.header < 0 and not self.turned:  # a title
-            words = " ".join(line).split()
-            prose = len(set(words)) == len(words) and not any(map(is_failure, words))
-            spaced = len(words) > 1 and (" " in line[0] or self.table.separator == " ")
-            return prose and (spaced or not (self.start or any(line[1:])))
-        remarks = self.turned and len(set(inside)) > 1 and not mostly(_begins_as_a_number, inside)
+        remarks = self.turned and len(set(inside)) > 1
         units = all(map(cell.is_unit, about + list(inside))) or (self.start > 0 and not about)
         return any(inside) and not any(map(is_failure, inside)) and (remarks or units)
 
@@ -174,8 +144,7 @@ class Layout:
         if not _is_measured(cells):  # a failure fills it with one word
             alike = {*cells} == {name or cells[0] * (self.header < 0)} != {""}
             return alike and (self.turned or self.header < 0)
-        corner = not name and not any(self.lines[self.curves[-1], :j])  # which needs no name
-        if not is_name(name) and not corner:
+        if not is_name(name) and (name or j > 0):  # only the table's corner needs no name
             return True
         near = self.lines[self.curves, j :: 1 if j < self.start else -1][:, :9]
         y = floats(near.ravel()).reshape(near.shape)
@@ -188,39 +157,50 @@ def find_layout(
     table: Table, curves_in: str | None, x: str | int | bool | None, asked: list[str]
 ) -> Layout:
     """The layout that the user states, or that the names ``asked`` for or the axis point to."""
-    filled = np.sum(table.cells != "", axis=1)
-    begun = np.cumsum((table.lengths == table.width) & (filled > 2)) > 0
-    for i in np.flatnonzero(~begun):
-        begun[i] = 2 * sum(map(is_number, table.cells[i])) > max(table.width, 4)
-    table.require_whole(begun & (filled > 2), table.width)
-
+    table = _without_titles(table)
     turned = [way == "columns" for way in ("rows", "columns") if curves_in in (None, way)]
-    ways = [find_axis(Layout(table, each), x) for each in turned]
-    if x is not None and x is not False and not (ways := [way for way in ways if way.header >= 0]):
-        raise ValueError(f"x={x!r} is not the name or the number of a row or column of positions")
+    ways = [_find_axis(Layout(table, each), x) for each in turned]
 
     def support(way: Layout) -> tuple[int, bool]:
         known = [[name] for name in way.lines[way.header]] if way.header >= 0 else []
         return sum(bool(cell.find_name(name, known)) for name in asked), way.is_plain
 
     way, *others = sorted(ways, key=support, reverse=True)
-    in_doubt = False
-    for rival in others:
-        (names, plain), (rival_names, _) = support(way), support(rival)
-        in_the_corner = names == rival_names > 0 and not rival.may_be_names  # of both ways
-        unsupported = way.may_be_a_response and not names and x is None
-        in_doubt = (names, plain) == support(rival) or in_the_corner or unsupported
-    if x is None and (way.turned or in_doubt):
+    if x is not None and x is not False and way.header < 0:
+        raise ValueError(f"x={x!r} is not the name or the number of a row or column of positions")
+    if x is None and (way.turned or support(way) in map(support, others)):
         _refuse_stacked(table)
-    if in_doubt:
-        raise ValueError(
-            "the file does not show whether each row or each column is a curve; set "
-            "curves_in='rows' or curves_in='columns'"
-        )
-    way = way if way.header >= 0 else _without_axis(way, asked, stated=x is False)
+    # Under one name that is not an axis's, the numbers may describe curves in rows.
+    names = sum(not cell.is_unit(text) for text in way.headings)
+    describes = way.turned and names == 1 and not way.axis_name
+    for rival in map(support, others):
+        if rival == support(way) or (describes and rival[0] == support(way)[0]):
+            raise ValueError(
+                "the file does not show whether each row or each column is a curve; set "
+                "curves_in='rows' or curves_in='columns'"
+            )
+    if way.header < 0:
+        way = _without_axis(way, x)
     if x is None:
         _refuse_doubtful_axis(way)
     return way
+
+
+def _without_titles(table: Table) -> Table:
+    """Drop the titles and settings above the first row that reaches across the table."""
+    filled = np.sum(table.cells != "", axis=1)
+    begun = np.cumsum((table.lengths == table.width) & (filled > min(2, table.width - 1))) > 0
+    keep = begun.copy()
+    for i in np.flatnonzero(~begun):
+        numbers = sum(map(is_number, table.cells[i]))
+        begun[i] = 2 * numbers > max(table.width, 4)
+        first, *rest = table.cells[i]
+        run_together = len(re.findall(r"\d+(?:[.,]\d+)?", " ".join([first, *rest]))) >= max(
+            table.width - 3, 4
+        )
+        keep[i] = numbers > is_name(first) or run_together or any(map(is_failure, rest))
+    table.require_whole(begun & (filled > 2), table.width)
+    return table if keep.all() else table.only(keep)
 
 
 def _is_measured(cells: Cells) -> bool:
@@ -228,27 +208,32 @@ def _is_measured(cells: Cells) -> bool:
     return mostly(is_number, cells) and not cell.counts(cells)
 
 
-def find_axis(way: Layout, x: str | int | bool | None) -> Layout:
-    """Add the axis that ``x`` states. By default, add the plainest that the file shows."""
+def _find_axis(way: Layout, x: str | int | bool | None) -> Layout:
+    """Add the axis that ``x`` states, or else the plainest that the file shows.
+
+    That is the first line to run one way, among those up to the first line of measurements. A
+    later line replaces row or column numbers if it is named as an axis, or is bare and even.
+    """
     if x is False:
         numbered = _with_axis(way, 0)
-        return numbered if numbered.counts else way
+        return numbered if cell.counts(numbered.inside[0]) else way
     if x is not None:
         names = [list(filter(is_name, line)) for line in way.lines[:HEAD, :200]]
-        numbered_so = [i for i in range(len(way.lines)) if str(way.number(i)) == str(x)]
-        stated = cell.find_name(str(x), names) or numbered_so
+        numbers = [[str(way.number(i))] for i in range(len(names))]
+        stated = cell.find_name(str(x), names) or cell.find_name(str(x), numbers)
         return _with_axis(way, stated[0]) if stated else way
-    found: list[Layout] = []
-    for i, line in enumerate(way.lines[:HEAD]):  # up to the first line of measurements
-        if _could_be_the_axis(candidate := _with_axis(way, i), after_another=bool(found)):
-            found.append(candidate)
+    found = way
+    for i, line in enumerate(way.lines[:HEAD]):
+        candidate = _with_axis(way, i)
+        bare = not any(map(is_name, candidate.headings)) and not len(uneven_steps(candidate.axis))
+        replaces = candidate.is_plain and not found.is_plain and (candidate.axis_name or bare)
+        if replaces or (found is way and axes.runs_one_way(candidate.axis)):
+            found = candidate
         numbers = list(filter(is_number, line))
         if len(numbers) > max(2, len(line) / 2) and not cell.counts(numbers):
             break
-    if not found and way.turned:
-        last = _with_axis(way, int(np.flatnonzero((way.table.cells != "").any(axis=0))[-1]))
-        return last if _could_be_the_axis(last, after_another=False) else way
-    return max(found, key=lambda layout: layout.is_plain, default=way)
+    last = _with_axis(way, len(way.lines) - 1)
+    return last if way.turned and last.axis_name and not found.is_plain else found
 
 
 def _with_axis(way: Layout, i: int) -> Layout:
@@ -265,44 +250,25 @@ def _with_axis(way: Layout, i: int) -> Layout:
     return replace(way, header=i, ticks=ticks, form=form, start=start, stop=stop)
 
 
-def _could_be_the_axis(way: Layout, after_another: bool) -> bool:
-    """An axis runs one way. After row or column numbers, it also needs a name or even steps."""
-    if not axes.runs_one_way(way.axis):
-        return False
-    if way.axis_name or not after_another:
-        return True
-    names = sum(map(is_name, way.headings))
-    response = names > 0 if way.turned else names == 1
-    whole = len(way.axis) == way.stop - way.start
-    return whole and not response and not len(uneven_steps(way.axis))
-
-
-def _without_axis(way: Layout, asked: list[str], stated: bool) -> Layout:
-    """With no axis, a curve is all the numbers of its line that were not ``asked`` for."""
+def _without_axis(way: Layout, x: str | int | bool | None) -> Layout:
+    """With no axis, a curve is all of its line after any names and row numbers."""
     numeric = [i for i, line in enumerate(way.lines) if mostly(is_number, line)]
     span = [
         j
         for j, cells in enumerate(way.lines[numeric].T)
-        if any(map(is_number, cells)) and (way.turned or mostly(is_number, cells))
+        if any(map(is_number, cells)) and not (j == 0 and cell.counts(cells))
+        if mostly(is_number, cells) or way.turned
     ]
-    span = span[1:] if span and cell.counts(way.lines[numeric, span[0]]) else span
     if not span:
         raise ValueError("no row or column of the file holds a curve; check curves_in")
-    header = max(
-        (i for i in range(numeric[0]) if all(map(is_name, way.lines[i, span]))), default=-1
-    )
-    if header >= 0:
-        if not stated:
-            raise ValueError(
-                f"{way.line(header)} does not show which of its names belong to the curves; name "
-                "those by their wavelengths, or give x=False to take all that are not asked for"
-            )
-        names = [[name] for name in way.lines[header]]
-        described = {j for name in asked for j in cell.find_name(name, names)}
-        span = [j for j in span if j not in described] or span
-        for j in described.intersection(range(span[0], span[-1] + 1)):
-            raise ValueError(f"{way.across(j)} stands among the points of the curves; move it")
-    return replace(way, header=header, start=span[0], stop=span[-1] + 1)
+    way = replace(way, start=span[0], stop=span[-1] + 1)
+    names = [i for i in range(numeric[0]) if all(map(is_name, way.inside[i]))]
+    if names and x is None:
+        raise ValueError(
+            f"{way.line(names[-1])} does not show which of its names belong to the curves; name "
+            "those by their wavelengths, or give x=False if all the numbers belong to them"
+        )
+    return replace(way, header=max(names, default=-1))
 
 
 def _refuse_stacked(table: Table) -> None:
@@ -321,13 +287,21 @@ def _refuse_stacked(table: Table) -> None:
 
 def _refuse_doubtful_axis(way: Layout) -> None:
     """Refuse an axis that may be a curve, and a curve that may be an axis."""
-    lines = [way.header] if way.may_be_a_curve else []
-    if way.ticks is None:
-        first, *rest = (floats(way.inside[i]) for i in way.curves[:20])
-        far_above = len(rest) > 1 and first.min() > np.max(rest) + 3 * np.ptp(rest)
-        lines = way.curves[:1] if far_above else []
-    if way.turned:
-        lines += [i for i in way.curves if any(map(axes.names_an_axis, way.lines[i, : way.start]))]
+    first, *rest = (floats(way.inside[i]) for i in way.curves[:20])
+    last = floats(way.inside[way.curves[-1]])
+    lines = [
+        i
+        for i in way.curves
+        if way.turned and any(map(axes.names_an_axis, way.lines[i, : way.start]))
+    ]
+    if way.ticks is not None:
+        steps = np.diff(way.axis)
+        bare = not (way.axis_name or any(way.form)) and np.ptp(steps) > 0.01 * abs(steps[0])
+        lines += [way.header] if bare and axes.runs_one_way(first) else []
+    elif len(rest) > 1 and first.min() > np.max(rest) + 3 * np.ptp(rest):
+        lines.append(way.curves[0])
+    elif axes.runs_one_way(last) and not len(uneven_steps(last[np.isfinite(last)])):
+        lines.append(way.curves[-1])
     for i in lines:
         raise ValueError(
             f"{way.line(i)} looks like the axis, but may be a curve or a second axis; give "

@@ -75,6 +75,11 @@ class Table:
         """Whether the user has stated the last row, which is then neither note nor summary."""
         return self.rows_given is not None and self.rows_given[1] is not None
 
+    def only(self, keep: np.ndarray) -> "Table":
+        """The table with all but the rows to ``keep`` set aside."""
+        kept = {"cells": self.cells[keep], "rows": self.rows[keep], "lengths": self.lengths[keep]}
+        return replace(self, **kept, remarks=np.r_[self.remarks, self.rows[~keep]])
+
     def with_rows(self, rows: np.ndarray) -> "Table":
         """The table with an empty row for each of these rows of the file that it lacks."""
         new = rows[~np.isin(rows, self.rows)]
@@ -233,8 +238,7 @@ def _without_remarks(table: Table) -> Table:
             break
         keep[i] = False
     if not keep.all():
-        rows, remarks = table.rows[keep], table.rows[~keep]
-        table = replace(table, cells=cells[keep], rows=rows, lengths=lengths[keep], remarks=remarks)
+        table = table.only(keep)
     if not any(is_number(text) for row in table.cells[::-1] for text in row):
         raise ValueError("the file holds no numbers")
     i = int(np.argmax(table.lengths[:HEAD] == table.width)) - 1
