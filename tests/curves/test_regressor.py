@@ -136,7 +136,7 @@ def test_studentised_residuals_are_those_of_refitting_without_the_row():
     X, Y, _ = curves(12, 16)
     priors = {"slab": Independent(3), "prior": Bernoulli(0.5), "delta": 1, "Q": 0.01}
     problem, gamma = Problem(X, Y, **priors), np.arange(16)[None] % 3 == 0
-    t = studentised(problem, *components(problem, gamma, np.ones(1)))
+    t = studentised(problem, *components(problem, gamma, np.ones(1)), 12)
     for i in range(12):
         rest = Problem(np.delete(X, i, 0), np.delete(Y, i, 0), **priors)
         ((_, columns, B, V, s2, _),) = components(rest, gamma, np.ones(1))

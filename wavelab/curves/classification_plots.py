@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from wavelab._checks import Array
-from wavelab.curves.inputs import curve_axis
+from wavelab.curves.axis_plots import bands, line
 from wavelab.plotting.drawing import Picture, draw
-from wavelab.plotting.marks import DATA, GROUPS, TRUTH, Band, Frame, HLine, Line, Panel, Points
+from wavelab.plotting.marks import DATA, GROUPS, TRUTH, Frame, HLine, Panel, Points
 
 if TYPE_CHECKING:
     from wavelab.curves import WaveletClassifier
@@ -24,20 +24,20 @@ def styles(classes: np.ndarray) -> Iterator[tuple[object, dict]]:
         yield label, {"colour": colour, "label": str(label) if len(classes) <= MAX_LEGEND else ""}
 
 
-def separation(model: "WaveletClassifier", axis: ArrayLike | None, xlabel: str) -> Picture:
+def separation(model: "WaveletClassifier", axis: ArrayLike | None, xlabel: str | None) -> Picture:
     """Each class's mean whitened curve, each point's share of the separation, and its inclusion."""
-    p = model.n_features_in_
-    x = curve_axis(model.columns_.axis if axis is None else axis, p)
+    layout = model.layout_.along(axis, xlabel)
+    p, xlabel = len(layout.axis), layout.axis_name
     contrasts = model.contrasts_ / (np.abs(model.contrasts_).max() or 1)
     means = [
-        Line(x, curve, width=1.4, **style)
+        line(layout, curve, width=1.4, **style)
         for curve, (_, style) in zip(contrasts, styles(model.classes_), strict=True)
     ]
     share = 100 * model.importance_
-    shares = [Band(x, 0, share, colour=TRUTH), Line(x, share, colour=TRUTH, width=1.2)]
+    shares = [*bands(layout, 0, share, colour=TRUTH), line(layout, share, colour=TRUTH, width=1.2)]
     inclusion = [
         HLine(0, colour=DATA, width=1.2, dashed=True, label="prior"),
-        Line(x, (model.inclusion_ - model.prior_inclusion_).max(axis=0), width=1.4),
+        line(layout, (model.inclusion_ - model.prior_inclusion_).max(axis=0), width=1.4),
     ]
     panels = [
         Panel("How the class means differ, once whitened", xlabel, "relative size", means),
@@ -60,8 +60,9 @@ def samples(model: "WaveletClassifier", X: ArrayLike, y: ArrayLike) -> Picture:
     D, labels, posterior = model.coefficients(X), np.asarray(y), model.posterior_
     if labels.shape != (len(D),):
         raise ValueError(f"there must be {len(D)} labels, one per curve, not {labels.size}")
-    first, second = np.resize(np.argsort(-posterior.inclusion, kind="stable"), 2)
-    kept = posterior.marginal_model
+    free = posterior.problem.terms.free  # the wavelet coefficients, which come before any covariate
+    first, second = np.resize(np.argsort(-posterior.inclusion[free], kind="stable"), 2)
+    kept = posterior.marginal_model & free
     directions = np.linalg.svd(posterior.problem.D[:, kept], full_matrices=False).Vh[:2]
     scores = np.pad(D[:, kept] @ directions.T, ((0, 0), (0, 2 - len(directions))))
 

@@ -1,6 +1,7 @@
 """Classification of curves by a probit model on selected wavelet coefficients."""
 
 import warnings
+from collections.abc import Sequence
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -12,8 +13,15 @@ from sklearn.utils.validation import check_is_fitted
 
 from wavelab._checks import Array, Seed, positive_number, whole_number
 from wavelab._progress import progress_bar
-from wavelab.curves.basis import Basis
-from wavelab.curves.inputs import Scaling, given_groups, new_curves, training_curves
+from wavelab.curves.basis import Basis, Design
+from wavelab.curves.inputs import (
+    Scaling,
+    given_groups,
+    new_curves,
+    require_room_for_covariates,
+    training_curves,
+    upgraded,
+)
 from wavelab.curves.novelty import Novelty
 from wavelab.curves.replicates import average, specimens
 from wavelab.curves.tempering import Tempering
@@ -30,6 +38,7 @@ from wavelab.selection.probit import encode_labels
 
 MOST_LIKELY = 0.5  # no coefficient is in the model a priori with a higher probability
 SIGNAL = 20  # the prior mean of the latent signal's variance, over the noise's
+COVARIATE_VARIANCE = 4  # the slab of a standardised covariate, before the learnt factor
 SLAB_DF = 1  # the slab's standard deviation is half-normal, so it can shrink to nothing
 DELTA = 20  # holds the classes' noises near independence, about which labels say little
 FIRST_RUN = 30_000  # steps per chain before the first check; a fifth of them are burn-in
@@ -48,6 +57,10 @@ class WaveletClassifier(ClassifierMixin, BaseEstimator):
 
     Parameters
     ----------
+    covariates
+        The columns of X that are not points of the curve: by name or, in an array, by position.
+        They are in every model, and their units do not matter. Any other named column among
+        wavelengths is refused.
     wavelet, levels
         The basis. The default depth leaves two scaling coefficients.
     expected_size
@@ -100,6 +113,7 @@ class WaveletClassifier(ClassifierMixin, BaseEstimator):
     def __init__(
         self,
         *,
+        covariates: Sequence[str | int] | str | None = None,
         wavelet: str = "db4",
         levels: int | None = None,
         expected_size: float | None = None,
@@ -109,6 +123,7 @@ class WaveletClassifier(ClassifierMixin, BaseEstimator):
         workers: int | None = None,
         progress: bool | None = None,
     ) -> None:
+        self.covariates = covariates
         self.wavelet = wavelet
         self.levels = levels
         self.expected_size = expected_size
@@ -124,24 +139,24 @@ class WaveletClassifier(ClassifierMixin, BaseEstimator):
         Curves with the same entry in ``groups`` are scans of one specimen, which counts once.
         Without ``groups``, evident replicates are found, with a `ReplicateWarning`.
         """
-        curves, labels = training_curves(self, X, y)
+        values, labels = training_curves(self, X, y)
+        curves = self.layout_.split(values)[0]
         if labels.dtype.kind == "f":
             check_classification_targets(labels)  # refuses measurements given in place of labels
         self.classes_, z = encode_labels(labels, len(curves))
         self.groups_ = specimens(curves, z, given_groups(X, groups), labels=True)
         _require_one_label_each(labels, self.groups_)
-        p = curves.shape[1]
-        self._basis = Basis.of(p, self.wavelet, self.levels)
+        require_room_for_covariates(self.layout_, self.groups_.max() + 1)
+        p, layout = curves.shape[1], self.layout_
+        self._basis = Basis.of(p, self.wavelet, self.levels, layout.breaks)
         size = np.clip(p / 5, 20, 50) if self.expected_size is None else self.expected_size
         self._w = inclusion_prior(self._basis, positive_number(size, "expected_size"))
         most = whole_number(self.max_iterations, "max_iterations", 1)
         rng = np.random.default_rng(self.random_state)
 
-        self._scaling, self._novelty = (
-            Scaling.of(curves, shared=True),
-            Novelty.of(curves, self.groups_),
-        )
-        scaled = self._scaling(curves)
+        self._scaling = Scaling.of_table(values, layout)
+        self._novelty = Novelty.of(curves, self.groups_)
+        scaled = self._scaling(values)
         self._whitening, sampler = self._model(scaled, z, self.groups_, rng, chains=self.chains)
         posterior = _run_until_agreed(sampler, most, self.progress)
         self._cross_validate(scaled, z, min(FIRST_RUN, most) // 3, rng)
@@ -152,14 +167,14 @@ class WaveletClassifier(ClassifierMixin, BaseEstimator):
         return self
 
     def coefficients(self, X: Any) -> Array:
-        """The design that the model selects from: wavelet coefficients of the whitened curves."""
-        curves = new_curves(self, X)
-        return self._basis.forward(self._whitening(self._scaling(curves)))
+        """The design: the wavelet coefficients of the whitened curves, and then any covariates."""
+        values = new_curves(self, X)
+        return self._transformed(self._scaling(values), self._whitening)
 
     def novelty(self, X: Any) -> Array:
         """How unlike the training curves each curve is. Predictions warn of a score above 1."""
-        curves = new_curves(self, X)
-        return self._novelty(curves)
+        values = new_curves(self, X)
+        return self._novelty(self.layout_.split(values)[0])
 
     def predict_proba(self, X: Any) -> Array:
         """The probability of each of ``classes_``, for each curve, by model averaging."""
@@ -179,7 +194,7 @@ class WaveletClassifier(ClassifierMixin, BaseEstimator):
             self.posterior_.classify(D, getattr(self.posterior_, f"{model}_model"))
         ]
 
-    def plot(self, axis: ArrayLike | None = None, xlabel: str = "wavelength") -> Any:
+    def plot(self, axis: ArrayLike | None = None, xlabel: str | None = None) -> Any:
         """Draw how the classes differ over ``axis`` (by default X's), and what separates them."""
         from wavelab.curves.classification_plots import separation
 
@@ -197,25 +212,39 @@ class WaveletClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         return self.posterior_.plot_diagnostics()
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(upgraded(state))
+
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "posterior_")
 
     def _trusted(self, X: Any) -> Array:
         """`coefficients`, with a warning of any novel curve."""
-        curves = new_curves(self, X)
-        self._novelty.warn(curves, stacklevel=4)
-        return self.coefficients(curves)
+        values = new_curves(self, X)
+        self._novelty.warn(self.layout_.split(values)[0], stacklevel=4)
+        return self.coefficients(values)
+
+    @property
+    def _design(self) -> Design:
+        return Design(self._basis, self.layout_)
+
+    def _transformed(self, X: Array, whitening: Whitening) -> Array:
+        """The design matrix for scaled rows of X."""
+        curves, covariates = self.layout_.split(X)
+        return self._design.forward(self.layout_.merge(whitening(curves), covariates))
 
     def _model(
         self, X: Array, z: Indices, groups: Indices, rng: np.random.Generator, **options: Any
     ) -> tuple[Whitening, ProbitSampler]:
         """Whiten scaled curves, and set up the probit model with a row for each specimen."""
         _, first, codes = np.unique(groups, return_index=True, return_inverse=True)
-        whitening = Whitening.of(X, z)  # from every scan, so that it turns down their noise too
-        D = self._basis.forward(whitening(average(X, codes)))
-        slab = Independent(SIGNAL / (self._w @ D.var(axis=0) or 1))
+        whitening = Whitening.of(self.layout_.split(X)[0], z)  # every scan counts, for its noise
+        D = self._transformed(average(X, codes), whitening)
+        c = SIGNAL / (self._w @ D[:, : self._basis.p].var(axis=0) or 1)
+        slab = Independent(self._design.per_column(c, COVARIATE_VARIANCE))
+        prior = Bernoulli(self._design.per_column(self._w, 1))
         return whitening, ProbitSampler(
-            D, z[first], slab=slab, prior=Bernoulli(self._w), delta=DELTA, slab_df=SLAB_DF,
+            D, z[first], slab=slab, prior=prior, delta=DELTA, slab_df=SLAB_DF,
             balanced=True, rng=rng, workers=self.workers, **options,
         )  # fmt: skip
 
@@ -236,7 +265,7 @@ class WaveletClassifier(ClassifierMixin, BaseEstimator):
             )
             sampler.run(steps // 4).discard()
             posterior = sampler.run(steps - steps // 4 or 1).posterior()
-            P[held] = posterior.predict_proba(self._basis.forward(whitening(X[held])))
+            P[held] = posterior.predict_proba(self._transformed(X[held], whitening))
         self._tempering = Tempering.of(counts, P, z, weights)
         self.power_, own = self._tempering.power, self._tempering(P)[np.arange(len(z)), z]
         self.outliers_ = np.flatnonzero(SURPRISE * own < frequencies[z])
@@ -245,16 +274,16 @@ class WaveletClassifier(ClassifierMixin, BaseEstimator):
         """Set the fitted attributes, in the units of the data. z holds the specimens' classes."""
         self.diagnostics_, self.n_iter_ = posterior.diagnostics, posterior.iterations
         self.converged_ = self.diagnostics_.converged
-        self.inclusion_ = self._basis.spread(posterior.inclusion)
+        self.inclusion_ = self._design.spread(posterior.inclusion)
         self.prior_inclusion_ = self._basis.spread(self._w)
         fit = posterior.average()
         utilities = np.pad(np.column_stack([fit.B.T, fit.intercept]), ((1, 0), (0, 0)))
         utilities -= utilities.mean(axis=0)  # so that no class is the reference
-        slopes = self._basis.back(utilities[:, :-1])
-        self.coef_ = self._whitening(slopes) / self._scaling.scale
+        slopes, effects = self.layout_.split(self._design.back(utilities[:, :-1]))
+        self.coef_ = self.layout_.merge(self._whitening(slopes), effects) / self._scaling.scale
         self.intercept_ = utilities[:, -1] - self.coef_ @ self._scaling.mean
         # A class's utility for its own mean curve is a sum over points. So is the sum over classes.
-        means = average(posterior.problem.D, z)
+        means = average(posterior.problem.D[:, : self._basis.p], z)
         self.contrasts_ = self._basis.back(means - means.mean(axis=0))
         share = np.sum(slopes * self.contrasts_, axis=0).clip(0)
         self.importance_ = share / (share.sum() or 1)

@@ -1,24 +1,32 @@
 """A table of curves at an estimator's door: its limits, its columns and its units."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from wavelab._checks import Array, real_array
 from wavelab._columns import Columns, is_record, unlabelled
+from wavelab.curves.layout import Layout, axis_name, stray_names
+from wavelab.selection.problem import design_matrix
 
 MAX_CURVES = 20_000
 MAX_POINTS = 8_192
+MAX_COVARIATES = 100
 
 
-def check_size(X: Any) -> None:
+def check_size(X: Any, covariates: int = 0) -> None:
     """Refuse a table past the limits, before anything copies or scans it."""
     shape = X.shape if hasattr(X, "shape") else np.asarray(X).shape
+    if covariates > MAX_COVARIATES:
+        raise ValueError(f"there are {covariates:,} covariates; the limit is {MAX_COVARIATES}")
+    sizes = [size - other for size, other in zip(shape, (0, covariates), strict=False)]
     for size, most, what in zip(
-        shape, (MAX_CURVES, MAX_POINTS), ("curves", "points"), strict=False
+        sizes, (MAX_CURVES, MAX_POINTS), ("curves", "points"), strict=False
     ):
         if size > most:
             raise ValueError(
@@ -26,33 +34,60 @@ def check_size(X: Any) -> None:
             )
 
 
-def training_curves(model: Any, X: Any, y: ArrayLike, **checks: Any) -> tuple[Array, np.ndarray]:
-    """Begin a fit: forget the last one, check X and y, and remember X's columns in ``columns_``.
+def training_curves(
+    model: Any, X: Any, y: ArrayLike | None, **checks: Any
+) -> tuple[Array, np.ndarray]:
+    """Begin a fit: forget the last one, check X and y, and set ``columns_`` and ``layout_``.
 
-    ``checks`` go to scikit-learn's `validate_data`.
+    The values come back with every column of X, the model's ``covariates`` included. ``checks``
+    go to scikit-learn's `validate_data`. A model that needs no y passes None, and gets an empty y.
     """
-    check_size(X.X if is_record(X) else X)
+    covariates = _listed(getattr(model, "covariates", None))
+    check_size(X.X if is_record(X) else X, len(covariates))
     for name in [name for name in vars(model) if name.endswith("_")]:
         delattr(model, name)  # so that a failed or interrupted fit leaves no stale result
-    curves, targets = validate_data(
-        model, unlabelled(X), y, dtype=float, ensure_all_finite=False, **checks
-    )
-    model.columns_ = Columns.of(curves if unlabelled(X) is X else X)
+    X = _with_covariates(X, covariates)
+    if hasattr(X, "columns") and len(X.columns):
+        _check_named_columns(model, X, covariates)
+    checked = validate_data(model, unlabelled(X), y, dtype=float, ensure_all_finite=False, **checks)
+    values, targets = (checked, np.empty(0)) if y is None else checked
+    named = values if unlabelled(X) is X else X
+    model.columns_, model.layout_ = Columns.of(named), Layout.of(named, covariates)
     if hasattr(X, "columns") and all(isinstance(name, str) for name in X.columns):
         model.feature_names_in_ = np.array(model.columns_.names, dtype=object)
-    return real_array(curves, "X"), targets
+    return real_array(values, "X"), targets
 
 
 def new_curves(model: Any, X: Any) -> Array:
-    """Check curves for a fitted model, and put their points in the order that it was fitted to."""
+    """Check curves for a fitted model, and put their columns in the order that it was fitted to."""
     check_is_fitted(model)
+    X = _with_covariates(X, _listed(getattr(model, "covariates", None)))
     curves = check_array(model.columns_.align(X), dtype=float, ensure_all_finite=False)
     if curves.shape[1] != model.n_features_in_:
         raise ValueError(
             f"X has {curves.shape[1]} features, but {type(model).__name__} is expecting "
             f"{model.n_features_in_} features as input: one for each point of the curve"
+            + ", and each covariate"
+            * bool(_listed(getattr(model, "covariates", None)))
         )
     return real_array(curves, "X")
+
+
+def require_room_for_covariates(layout: Layout, specimens: int) -> None:
+    """Refuse covariates so many that they would fit any response."""
+    if (count := len(layout.covariates)) and specimens < count + 2:
+        raise ValueError(
+            f"{count} covariate(s) need at least {count + 2} specimens, but there are {specimens}"
+        )
+
+
+def upgraded(state: dict[str, Any]) -> dict[str, Any]:
+    """A saved estimator's attributes, with those that release 0.2 did not have."""
+    state = {"covariates": None} | state
+    if "columns_" in state and "layout_" not in state:
+        no_covariates = np.zeros(state["n_features_in_"], dtype=bool)
+        state["layout_"] = Layout.of_columns(state["columns_"], no_covariates)
+    return state
 
 
 def given_groups(X: Any, groups: ArrayLike | None) -> ArrayLike | None:
@@ -77,13 +112,61 @@ class Scaling:
         sd = np.sqrt(np.mean(((A - mean) / peak) ** 2, axis=axis) * len(A) / (len(A) - 1))
         return cls(mean, np.where(sd > 0, sd * peak, 1))
 
+    @classmethod
+    def of_table(cls, X: Array, layout: Layout) -> "Scaling":
+        """One scale for all the points of the curve, and its own for each covariate."""
+        curves, covariates = layout.split(X)
+        a, b = cls.of(curves, shared=True), cls.of(covariates, shared=False)
+        scales = np.broadcast_to(a.scale, a.mean.shape), b.scale
+        return cls(layout.merge(a.mean, b.mean), layout.merge(*scales))
+
     def __call__(self, A: Array) -> Array:
         return (A - self.mean) / self.scale
 
 
-def curve_axis(axis: ArrayLike | None, p: int) -> Array:
-    """The places of a curve's p points: ``axis`` if it is given, and otherwise 0, 1, 2, …"""
-    x = np.arange(p, dtype=float) if axis is None else real_array(axis, "axis", ndim=1)
-    if len(x) != p:
-        raise ValueError(f"axis has {len(x)} values, but the curves have {p} points")
-    return x
+def _listed(covariates: Any) -> list:
+    """The covariates' names as a list. One name will do in place of a list."""
+    if covariates is None:
+        return []
+    one = isinstance(covariates, str) or not isinstance(covariates, Iterable)
+    return [covariates] if one else list(covariates)
+
+
+def _with_covariates(X: Any, covariates: list) -> Any:
+    """A record of curves as a DataFrame that holds its covariates too. Any other X is kept."""
+    if not (covariates and is_record(X)):
+        return X
+    described = dict(getattr(X, "info", {}))
+    if X.Y is not None:  # the reader has parsed these, in the file's own spelling of numbers
+        names = X.response_names if hasattr(X, "response_names") else X.responses
+        described |= zip(names, X.Y.T, strict=True)
+    frame = pd.DataFrame(X.X, columns=pd.Index(X.axis, name=axis_name(X)))
+    for name in covariates:
+        if name not in described:
+            raise ValueError(f"the curves have no covariate {name!r}; they have {list(described)}")
+        try:
+            frame[name] = real_array(described[name], f"covariate {name!r}")
+        except ValueError as error:
+            raise ValueError(
+                f"{error}. If it holds numbers with decimal commas, name it among the responses "
+                "of read_curves. If it holds categories, add zeros and ones to the curves' frame"
+            ) from None
+    return frame
+
+
+def _check_named_columns(model: Any, X: Any, covariates: list) -> None:
+    """Refuse a DataFrame's covariates unless they are numbers, and any other named column."""
+    columns = Columns.of(X)
+    is_covariate = columns.mask(covariates)
+    if is_covariate.any():
+        design_matrix(X.iloc[:, is_covariate])
+    points = [columns.names[j] for j in np.flatnonzero(~is_covariate)]
+    if points and (strays := stray_names(points)):
+        remedy = "pass X.to_numpy()"
+        if hasattr(model, "covariates"):
+            remedy = f"pass covariates={[*covariates, *strays[:5]]}"
+        raise ValueError(
+            f"X has {len(strays)} named column(s) among its wavelengths: "
+            f"{', '.join(map(repr, strays[:5]))}{', …' * (len(strays) > 5)}. Drop any that is a "
+            f"response, a label or an identifier. To predict from them as well, {remedy}"
+        )

@@ -11,10 +11,11 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.linalg import block_diag
 from tqdm import tqdm
 
 from wavelab._checks import Array
-from wavelab.curves.basis import Basis
+from wavelab.curves.basis import Design
 from wavelab.curves.replicates import Codes, average, balance
 from wavelab.curves.summary import MODELS, Summary, join, pool, summarise
 from wavelab.selection import (
@@ -27,7 +28,6 @@ from wavelab.selection import (
     ar1,
 )
 from wavelab.selection.prediction import Component, components
-from wavelab.wavelets import dwt_covariance
 
 FIRST_RUN = 10_000  # steps a chain, or 20 for each point of the curve if that is more
 SWAP = 0.2  # the share of swaps: they cost double, and the size of the model is what mixes slowest
@@ -41,7 +41,7 @@ FLAT = 1e-6  # the least s_j, where the mean of s_j² is 1
 class Settings(NamedTuple):
     """What the user chose."""
 
-    basis: Basis
+    design: Design
     shifts: list[int]
     w: float  # each coefficient's prior probability of being in
     chains: int
@@ -56,6 +56,11 @@ class Table(NamedTuple):
     Y: Array
     specimen: Codes
 
+    @property
+    def specimens(self) -> int:
+        """The number of specimens."""
+        return int(self.specimen.max()) + 1
+
     def rows(self, mask: np.ndarray) -> "Table":
         """Some of the rows, with their specimens numbered afresh."""
         codes = np.unique(self.specimen[mask], return_inverse=True)[1]
@@ -64,9 +69,11 @@ class Table(NamedTuple):
     def problem(self, settings: Settings, shift: int, **priors: Any) -> Problem:
         """The regression on the coefficients in one shift, which counts each specimen once."""
         X, Y = balance(self.X, self.specimen), balance(self.Y, self.specimen)
-        D = settings.basis.forward(X, shift)
-        problem = Problem(D, Y, prior=Bernoulli(settings.w), **priors)
-        problem.df -= len(D) - (self.specimen.max() + 1)
+        D, w = settings.design.forward(X, shift), settings.design.per_column(settings.w, 1)
+        problem = Problem(D, Y, prior=Bernoulli(w), **priors)
+        # Under a flat prior a covariate costs a degree of freedom, as the intercept does.
+        fixed = np.linalg.matrix_rank(D[:, settings.design.basis.p :])
+        problem.df = problem.delta + max(self.specimens - 1 - fixed, 1)
         return problem.replace(Y=Y)
 
 
@@ -74,8 +81,10 @@ def published(
     table: Table, settings: Settings, rng: np.random.Generator, bar: tqdm
 ) -> SampledPosterior:
     """The analysis of the doughs in Vannucci's talk. Its slab is in absorbance units."""
-    basis, p = settings.basis, settings.basis.p
-    slab = Covariance(dwt_covariance(ar1(p, 254, 0.32), basis.wavelet, basis.levels))
+    basis, layout, p = settings.design.basis, settings.design.layout, settings.design.basis.p
+    H = block_diag(*(ar1(points.stop - points.start, 254, 0.32) for points in layout.segments))
+    flat = WIDEST / table.specimens * np.eye(len(layout.covariates))
+    slab = Covariance(block_diag(basis.forward(basis.forward(H).T), flat))  # WHW′
     problem = table.problem(settings, 0, slab=slab, delta=3, Q=0.05)
     starts = np.minimum(np.resize([1, 20, 20, 128], settings.chains), p).tolist()
     sampler = Sampler(problem, chains=len(starts), starts=starts, rng=rng, workers=settings.workers)
@@ -87,7 +96,7 @@ def default(
     table: Table, settings: Settings, rng: np.random.Generator, bar: tqdm
 ) -> tuple[list[Summary], Array]:
     """Return a summary and c for each response. The chains double in length until they agree."""
-    first, bar.total = max(FIRST_RUN, 20 * settings.basis.p), 0
+    first, bar.total = max(FIRST_RUN, 20 * settings.design.basis.p), 0
     short, steps = (min(length, settings.max_iterations) for length in (first // 6, first))
     searches = Searches(settings, rng, bar)
     c, stretch = learn(table, searches, short)
@@ -97,7 +106,7 @@ def default(
         parts: dict[int, list[Summary]] = {r: [] for r in waiting}
         burn_in = 0 if found else steps // 10
         for r, shift, posterior in searches.run(table, waiting, settings.chains, steps, burn_in):
-            parts[r] += summarise(posterior, settings.basis, shift, kept, rng)
+            parts[r] += summarise(posterior, settings.design, shift, table.specimens, kept, rng)
         for r in waiting:
             run = pool(parts[r], stretch[r])
             found[r] = join(found[r], run) if r in found else run
@@ -120,16 +129,17 @@ class Searches:
         self, table: Table, c: dict[int, float], chains: int, steps: int, burn_in: int
     ) -> Iterator[tuple[int, int, SampledPosterior]]:
         """Yield the response, the shift and the posterior, with one D′D in memory at a time."""
-        settings = self.settings
+        settings, design = self.settings, self.settings.design
         self.bar.total += len(settings.shifts) * len(c) * chains * steps
         for shift in settings.shifts:
             # δ = 1 and a tiny Q leave the noise level to the data, yet keep an exact fit proper.
             shared = table.problem(settings, shift, slab=Independent(1), delta=1, Q=1e-6)
-            s = np.sqrt(shared.G.diagonal() / table.specimen.max() + FLAT**2)
+            s = np.sqrt(shared.G.diagonal()[: design.basis.p] / table.specimen.max() + FLAT**2)
             for r in c:
                 ends = self.models.setdefault((r, shift), [])
+                slab = Independent(design.per_column(c[r] / s, WIDEST / table.specimens))
                 sampler = Sampler(
-                    shared.replace(Y=shared.Y[:, r], slab=Independent(c[r] / s)),
+                    shared.replace(Y=shared.Y[:, r], slab=slab),
                     chains=chains,
                     starts=(ends * chains)[-chains:] or None,
                     swap=SWAP,
@@ -149,7 +159,7 @@ def learn(table: Table, searches: Searches, steps: int) -> tuple[Array, Array]:
     for their average. So the last rounds are also a cross-validation, and the factor is the size
     of its errors, in predictive standard deviations.
     """
-    basis, m = searches.settings.basis, table.specimen.max() + 1
+    design, m = searches.settings.design, table.specimens
     c, fold = np.full(table.Y.shape[1], WIDE), searches.rng.permutation(m)[table.specimen] % FOLDS
     errors = np.full(table.Y.shape, np.sqrt(2 / np.pi))  # E|z|, if too few specimens can be spared
     for f in reversed(range(ROUNDS)):
@@ -162,7 +172,7 @@ def learn(table: Table, searches: Searches, steps: int) -> tuple[Array, Array]:
             models = components(posterior.problem, posterior.search.thinned(2), np.ones(2))
             totals[r] += np.sum([slab_evidence(posterior.problem, g) for g in models], axis=0)
             if held.any():
-                moments[r] += predictive(basis.forward(X, shift), posterior.coefficients, models)
+                moments[r] += predictive(design.forward(X, shift), posterior.coefficients, models)
         c = np.clip(c * totals[:, 0] / totals[:, 1], NARROWEST / m, WIDEST / m)
         mean, variance = moments.transpose(1, 2, 0) / len(searches.settings.shifts)
         errors[held] = np.abs(Y - mean) / np.sqrt(variance)
@@ -177,7 +187,9 @@ def slab_evidence(problem: Problem, model: Component) -> tuple[float, float]:
     matters when p > n, where ever wider slabs fit ever more closely.
     """
     precision, b = problem.slab.precision(problem.G, model.columns), model.B[:, 0]
-    return b @ precision @ b / model.s2[0], len(b) - np.sum(model.V * precision) + CAUTION
+    free = problem.terms.free[model.columns]  # c is not the prior variance of a covariate
+    precision = precision * free
+    return b @ precision @ b / model.s2[0], free.sum() - np.sum(model.V * precision) + CAUTION
 
 
 def predictive(D: Array, b: Array, models: list[Component]) -> Array:

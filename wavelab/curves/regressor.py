@@ -13,8 +13,15 @@ from sklearn.utils.validation import check_is_fitted
 from wavelab._checks import Array, Seed, positive, real_array, whole_number
 from wavelab._progress import progress_bar
 from wavelab.curves import recipes
-from wavelab.curves.basis import Basis
-from wavelab.curves.inputs import Scaling, given_groups, new_curves, training_curves
+from wavelab.curves.basis import Design
+from wavelab.curves.inputs import (
+    Scaling,
+    given_groups,
+    new_curves,
+    require_room_for_covariates,
+    training_curves,
+    upgraded,
+)
 from wavelab.curves.novelty import Novelty
 from wavelab.curves.replicates import average, specimens
 from wavelab.curves.summary import MODELS, Summary, summarise
@@ -39,6 +46,10 @@ class WaveletRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
         basis, and runs until its chains agree. The units of X and Y do not affect it.
         "published" is the analysis of the biscuit doughs in Vannucci's talk: one basis, one search
         of 100,000 steps a chain for all responses, and a fixed AR(1) slab that suits absorbances.
+    covariates
+        The columns of X that are not points of the curve: by name or, in an array, by position.
+        They are in every model, and their units do not matter. Any other named column among
+        wavelengths is refused.
     wavelet, levels
         The basis. The default depth leaves two scaling coefficients.
     shifts
@@ -92,6 +103,7 @@ class WaveletRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
         self,
         recipe: Literal["default", "published"] = "default",
         *,
+        covariates: Sequence[str | int] | str | None = None,
         wavelet: str = "db4",
         levels: int | None = None,
         shifts: int = 8,
@@ -103,6 +115,7 @@ class WaveletRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
         progress: bool | None = None,
     ) -> None:
         self.recipe = recipe
+        self.covariates = covariates
         self.wavelet = wavelet
         self.levels = levels
         self.shifts = shifts
@@ -119,22 +132,23 @@ class WaveletRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
         Curves with the same entry in ``groups`` are scans of one specimen, which counts once.
         Without ``groups``, evident replicates are found and reported in a `ReplicateWarning`.
         """
-        curves, y = training_curves(self, X, y, multi_output=True, ensure_min_samples=2)
-        responses = real_array(y, "y")
+        values, y = training_curves(self, X, y, multi_output=True, ensure_min_samples=2)
+        curves, responses = self.layout_.split(values)[0], real_array(y, "y")
         Y, self._response_shape = responses.reshape(len(curves), -1), responses.shape[1:]
         whole_number(Y.shape[1], "the number of responses", 1, MAX_RESPONSES)
         self.groups_ = codes = specimens(curves, Y, given_groups(X, groups))
+        require_room_for_covariates(self.layout_, codes.max() + 1)
         settings, rng = self._settings(), np.random.default_rng(self.random_state)
         self._novelty = Novelty.of(curves, codes)
-        self._x = Scaling.of(average(curves, codes), shared=True)
+        self._x = Scaling.of_table(average(values, codes), self.layout_)
         self._y = Scaling.of(average(Y, codes), shared=False)
         if self.recipe == "published":
-            self._x = Scaling(self._x.mean, np.ones(()))
-        table = recipes.Table(self._x(curves), self._y(Y), codes)
+            self._x.scale[self.layout_.points] = 1  # its slab is in the units of the curves
+        table = recipes.Table(self._x(values), self._y(Y), codes)
         with progress_bar(1, "step", self.progress) as bar:
             if self.recipe == "published":
                 self.posterior_ = recipes.published(table, settings, rng, bar)
-                parts = summarise(self.posterior_, settings.basis, 0, MODELS, rng)
+                parts = summarise(self.posterior_, settings.design, 0, table.specimens, MODELS, rng)
             else:
                 parts, scales = recipes.default(table, settings, rng, bar)
                 self.slab_scale_ = self._shaped(scales)
@@ -171,8 +185,8 @@ class WaveletRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
 
     def novelty(self, X: Any) -> Array:
         """How unlike the training curves each curve is. Ordinary ones score below 1."""
-        curves = new_curves(self, X)
-        return self._novelty(curves)
+        values = new_curves(self, X)
+        return self._novelty(self.layout_.split(values)[0])
 
     def coef_interval(self, level: float = 0.9) -> tuple[Array, Array]:
         """A pointwise credible band for the coefficient curves. Each end has the shape of coef_."""
@@ -185,7 +199,7 @@ class WaveletRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
         self,
         axis: ArrayLike | None = None,
         names: Sequence[str] | None = None,
-        xlabel: str = "wavelength",
+        xlabel: str | None = None,
         level: float = 0.9,
     ) -> Any:
         """Draw each response's coefficient curve over ``axis``, with its credible band."""
@@ -197,7 +211,7 @@ class WaveletRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
         self,
         axis: ArrayLike | None = None,
         names: Sequence[str] | None = None,
-        xlabel: str = "wavelength",
+        xlabel: str | None = None,
     ) -> Any:
         """Draw which wavelengths and scales matter to each response."""
         from wavelab.curves.regression_plots import importance
@@ -216,19 +230,21 @@ class WaveletRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
             part.steps, part.log_posterior, part.size, part.inclusion, self.diagnostics_[r]
         )
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(upgraded(state))
+
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "coef_")
 
     def _settings(self) -> recipes.Settings:
         if self.recipe not in ("default", "published"):
             raise ValueError(f"recipe must be 'default' or 'published', not {self.recipe!r}")
-        p = self.n_features_in_
-        basis = Basis.of(p, self.wavelet, self.levels)
+        design, p = Design.of(self.layout_, self.wavelet, self.levels), len(self.layout_.points)
         size = EXPECTED_SIZE[self.recipe] if self.expected_size is None else self.expected_size
         most = max(1280 * p, 1_280_000) if self.max_iterations is None else self.max_iterations
         return recipes.Settings(
-            basis,
-            basis.shifts(self.shifts),
+            design,
+            design.basis.shifts(self.shifts),
             min(float(positive(size, "expected_size")) / p, 0.5),
             whole_number(self.chains, "chains", 1),
             whole_number(most, "max_iterations", 1),
@@ -258,5 +274,5 @@ class WaveletRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
     def _checked(self, X: Any) -> Array:
         """Curves to predict from, with a warning if any is novel."""
         curves = new_curves(self, X)
-        self._novelty.warn(curves, stacklevel=4)
+        self._novelty.warn(self.layout_.split(curves)[0], stacklevel=4)
         return curves

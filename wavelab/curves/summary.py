@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from wavelab._checks import Array
-from wavelab.curves.basis import Basis
+from wavelab.curves.basis import Design
 from wavelab.selection import Diagnostics, Problem, SampledPosterior
 from wavelab.selection.diagnostics import diagnose
 from wavelab.selection.prediction import Component, components, mixture_interval
@@ -58,7 +58,12 @@ class Summary:
 
 
 def summarise(
-    posterior: SampledPosterior, basis: Basis, shift: int, models: int, rng: np.random.Generator
+    posterior: SampledPosterior,
+    design: Design,
+    shift: int,
+    specimens: int,
+    models: int,
+    rng: np.random.Generator,
 ) -> list[Summary]:
     """A summary for each response of one search, with draws from so many of its models."""
     problem, search, mean = posterior.problem, posterior.search, posterior.average().B
@@ -66,11 +71,11 @@ def summarise(
     B, sigma = map(
         np.concatenate, zip(*(draw(part, problem.p, rng) for part in parts), strict=True)
     )
-    curves, deviations = basis.back(mean.T, shift), basis.back((B - mean).mT, shift)
-    residuals = np.mean([studentised(problem, part) for part in parts], axis=0)
+    curves, deviations = design.back(mean.T, shift), design.back((B - mean).mT, shift)
+    residuals = np.mean([studentised(problem, part, specimens) for part in parts], axis=0)
     steps = np.linspace(search.burn_in, search.iterations, TRACE, endpoint=False).astype(int)
     traces = search.log_posterior[:, steps], search.size[:, steps].astype(float)
-    chains = *traces, basis.spread(search.chain_inclusion, shift), search.acceptance
+    chains = *traces, design.spread(search.chain_inclusion, shift), search.acceptance
     shared = search.iterations, steps, *chains
     return [
         Summary(curve, deviations[:, r], sigma[:, r], residuals[:, r], *shared)
@@ -87,13 +92,12 @@ def draw(model: Component, p: int, rng: np.random.Generator) -> tuple[Array, Arr
     return B, sigma
 
 
-def studentised(problem: Problem, model: Component) -> Array:
+def studentised(problem: Problem, model: Component, m: int) -> Array:
     """Each specimen's error under one model, when it is left out, in standard errors.
 
     With residual e and leverage h, that is e / (s √(1 − h)), where s² estimates the noise from the
-    other specimens. The specimens are the problem's first rows.
+    other specimens. The m specimens are the problem's first rows.
     """
-    m = round(problem.df - problem.delta) + 1
     D = problem.D[:m, model.columns]
     h = 1 / m + np.sum(D @ model.V * D, axis=1, keepdims=True)
     z = (problem.Y[:m] - D @ model.B) / np.sqrt(np.maximum(1 - h, 1e-12))
