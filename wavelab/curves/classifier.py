@@ -2,9 +2,10 @@
 
 import warnings
 from collections.abc import Sequence
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.optimize import brentq
 from sklearn.base import BaseEstimator, ClassifierMixin
@@ -23,6 +24,7 @@ from wavelab.curves.inputs import (
     upgraded,
 )
 from wavelab.curves.novelty import Novelty
+from wavelab.curves.regions import region_table
 from wavelab.curves.replicates import average, specimens
 from wavelab.curves.tempering import Tempering
 from wavelab.curves.whitening import Whitening
@@ -35,6 +37,9 @@ from wavelab.selection import (
 )
 from wavelab.selection._checks import Indices
 from wavelab.selection.probit import encode_labels
+
+if TYPE_CHECKING:
+    from xarray import DataTree
 
 MOST_LIKELY = 0.5  # no coefficient is in the model a priori with a higher probability
 SIGNAL = 20  # the prior mean of the latent signal's variance, over the noise's
@@ -53,7 +58,8 @@ class WaveletClassifier(ClassifierMixin, BaseEstimator):
     in 2 to 50 classes. The fit turns down the variation within classes, transforms each specimen's
     mean curve, learns the slab's width, and runs until its chains agree. Cross-validation then
     sets how sure its probabilities are. The units of X do not affect it. If X is a DataFrame or a
-    record of curves, new curves are matched to its wavelengths.
+    record of curves, new curves are matched to its wavelengths, and a spectrum with bands cut out
+    is transformed segment by segment.
 
     Parameters
     ----------
@@ -85,11 +91,14 @@ class WaveletClassifier(ClassifierMixin, BaseEstimator):
         A row for each class: its mean whitened curve, less the average over the classes.
     coef_, intercept_
         A row for each class: ``X @ coef_.T + intercept_`` are the mean utilities, which sum to 0.
+        A covariate has its coefficients at its own column.
     inclusion_
         The probability that a coefficient is in the model, by level (rows: the scaling block, then
         coarse to fine) and by the point of the curve that it covers (columns).
     prior_inclusion_
         The same before the data.
+    layout_
+        Which columns of X are points of the curve, their positions, and the segments between gaps.
     groups_
         Each training curve's specimen, numbered from 0: from ``groups``, or as found.
     outliers_
@@ -193,6 +202,37 @@ class WaveletClassifier(ClassifierMixin, BaseEstimator):
         return self.classes_[
             self.posterior_.classify(D, getattr(self.posterior_, f"{model}_model"))
         ]
+
+    def regions(self, count: int = 5, axis: ArrayLike | None = None) -> pd.DataFrame:
+        """A short table of the regions of the curve that separate the classes most.
+
+        Parameters
+        ----------
+        count : int
+            The most regions to list.
+        axis
+            The positions of the points, by default X's.
+
+        Returns
+        -------
+        DataFrame
+            The columns of `region_table`. It has no rows if there is no evidence for any region.
+        """
+        check_is_fitted(self)
+        evidence = self.inclusion_, self.prior_inclusion_
+        return region_table(self.layout_.along(axis), self.importance_, *evidence, count)
+
+    def to_arviz(self) -> "DataTree":
+        """The chains that ``diagnostics_`` judges, in the form that ArviZ reads.
+
+        Returns
+        -------
+        xarray.DataTree
+            Its ``posterior`` group holds ``log_likelihood``, ``log_prior``, ``model_size`` and
+            ``slab_scale``, by chain and draw.
+        """
+        check_is_fitted(self)
+        return self.posterior_.to_arviz()
 
     def plot(self, axis: ArrayLike | None = None, xlabel: str | None = None) -> Any:
         """Draw how the classes differ over ``axis`` (by default X's), and what separates them."""

@@ -42,7 +42,7 @@ def training_curves(
     The values come back with every column of X, the model's ``covariates`` included. ``checks``
     go to scikit-learn's `validate_data`. A model that needs no y passes None, and gets an empty y.
     """
-    covariates = _listed(getattr(model, "covariates", None))
+    covariates = _given_covariates(model, X)
     check_size(X.X if is_record(X) else X, len(covariates))
     for name in [name for name in vars(model) if name.endswith("_")]:
         delattr(model, name)  # so that a failed or interrupted fit leaves no stale result
@@ -61,14 +61,12 @@ def training_curves(
 def new_curves(model: Any, X: Any) -> Array:
     """Check curves for a fitted model, and put their columns in the order that it was fitted to."""
     check_is_fitted(model)
-    X = _with_covariates(X, _listed(getattr(model, "covariates", None)))
-    curves = check_array(model.columns_.align(X), dtype=float, ensure_all_finite=False)
+    curves = check_array(_aligned(model, X), dtype=float, ensure_all_finite=False)
     if curves.shape[1] != model.n_features_in_:
         raise ValueError(
             f"X has {curves.shape[1]} features, but {type(model).__name__} is expecting "
-            f"{model.n_features_in_} features as input: one for each point of the curve"
-            + ", and each covariate"
-            * bool(_listed(getattr(model, "covariates", None)))
+            f"{model.n_features_in_} features as input: one for each point of the curve, and "
+            "for any covariate"
         )
     return real_array(curves, "X")
 
@@ -124,10 +122,11 @@ class Scaling:
         return (A - self.mean) / self.scale
 
 
-def _listed(covariates: Any) -> list:
-    """The covariates' names as a list. One name will do in place of a list."""
+def _given_covariates(model: Any, X: Any) -> list:
+    """The names of the model's covariates, or else of those that were read with the curves."""
+    covariates = getattr(model, "covariates", ())
     if covariates is None:
-        return []
+        return list(getattr(X, "covariates", ())) if is_record(X) else []
     one = isinstance(covariates, str) or not isinstance(covariates, Iterable)
     return [covariates] if one else list(covariates)
 
@@ -136,22 +135,33 @@ def _with_covariates(X: Any, covariates: list) -> Any:
     """A record of curves as a DataFrame that holds its covariates too. Any other X is kept."""
     if not (covariates and is_record(X)):
         return X
-    described = dict(getattr(X, "info", {}))
-    if X.Y is not None:  # the reader has parsed these, in the file's own spelling of numbers
-        names = X.response_names if hasattr(X, "response_names") else X.responses
-        described |= zip(names, X.Y.T, strict=True)
-    frame = pd.DataFrame(X.X, columns=pd.Index(X.axis, name=axis_name(X)))
+    frame, known = pd.DataFrame(X.X, columns=X.axis), getattr(X, "covariates", {})
     for name in covariates:
-        if name not in described:
-            raise ValueError(f"the curves have no covariate {name!r}; they have {list(described)}")
-        try:
-            frame[name] = real_array(described[name], f"covariate {name!r}")
-        except ValueError as error:
+        if name not in known:
             raise ValueError(
-                f"{error}. If it holds numbers with decimal commas, name it among the responses "
-                "of read_curves. If it holds categories, add zeros and ones to the curves' frame"
-            ) from None
-    return frame
+                f"the curves have no covariate {name!r}; name it in read_curves(covariates=...)"
+            )
+        frame[name] = known[name]
+    return frame.rename_axis(columns=axis_name(X))
+
+
+def _aligned(model: Any, X: Any) -> Any:
+    """The values of X in the model's order. Wavelengths match as numbers, covariates by name."""
+    columns, layout = model.columns_, getattr(model, "layout_", None)  # a 0.2 baseline has none
+    if layout is None or not layout.covariates.size or not columns.named:
+        return columns.align(X)
+    points, covariates = (
+        Columns(tuple(columns.names[j] for j in part))
+        for part in (layout.points, layout.covariates)
+    )
+    X = _with_covariates(X, list(covariates.names))
+    if not hasattr(X, "columns") or not Columns.of(X).named:
+        return X
+    is_covariate = Columns.of(X).mask(covariates.names)
+    curves = np.asarray(points.align(X.iloc[:, ~is_covariate]))
+    if curves.shape[1] != len(layout.points):
+        return X  # for the caller to refuse
+    return layout.merge(curves, covariates.align(X.iloc[:, is_covariate]))
 
 
 def _check_named_columns(model: Any, X: Any, covariates: list) -> None:

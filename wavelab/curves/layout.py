@@ -103,7 +103,7 @@ class Layout:
 def axis_name(X: Any) -> str:
     """What a record of curves or a DataFrame calls its axis, or "" if it does not say."""
     if is_record(X):
-        return getattr(X, "xlabel", "") or getattr(X, "axis_name", "")
+        return getattr(X, "axis_name", "") or getattr(X, "xlabel", "")
     return str(getattr(getattr(X, "columns", None), "name", None) or "")
 
 

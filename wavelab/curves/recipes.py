@@ -4,6 +4,7 @@ The default fits each response alone, with the slab H_jj = c / s_j, where s_j is
 deviation of coefficient j over the curves (Pareto scaling). That lies halfway between cI, under
 which no one c suits both broad trends and small details, and the g-prior's diagonal, under which a
 detail of pure noise counts as much as any. It learns c, and averages the posterior over shifts.
+With replicates, cross-validation by specimen also chooses how far their errors count as shared.
 """
 
 from collections.abc import Iterator
@@ -16,7 +17,7 @@ from tqdm import tqdm
 
 from wavelab._checks import Array
 from wavelab.curves.basis import Design
-from wavelab.curves.replicates import Codes, average, balance
+from wavelab.curves.replicates import Codes, average, balance, effective_size, scans_differ
 from wavelab.curves.summary import MODELS, Summary, join, pool, summarise
 from wavelab.selection import (
     Bernoulli,
@@ -27,6 +28,7 @@ from wavelab.selection import (
     Sampler,
     ar1,
 )
+from wavelab.selection._checks import Indices
 from wavelab.selection.prediction import Component, components
 
 FIRST_RUN = 10_000  # steps a chain, or 20 for each point of the curve if that is more
@@ -35,6 +37,7 @@ ROUNDS, FOLDS = 7, 5  # of the EM iteration for c; its last rounds leave out a f
 WIDE = 1e3  # the first c: a slab that starts too narrow finds nothing to learn from
 CAUTION = 3  # the prior on c counts as this many more coefficients, all found to be zero
 NARROWEST, WIDEST = 1e-2, 1e10  # bounds on c times the specimens; past the second, rounding rules
+CORRELATIONS = (1, 0.25, 0)  # of two scans' errors; 3 scans then count as 1, 2 or 3 specimens
 FLAT = 1e-6  # the least s_j, where the mean of s_j² is 1
 
 
@@ -50,11 +53,12 @@ class Settings(NamedTuple):
 
 
 class Table(NamedTuple):
-    """Curves, standardised responses, and each row's specimen."""
+    """Rows of X, standardised responses, each row's specimen, and the intraclass correlation."""
 
     X: Array
     Y: Array
     specimen: Codes
+    correlation: float = 1.0
 
     @property
     def specimens(self) -> int:
@@ -64,17 +68,27 @@ class Table(NamedTuple):
     def rows(self, mask: np.ndarray) -> "Table":
         """Some of the rows, with their specimens numbered afresh."""
         codes = np.unique(self.specimen[mask], return_inverse=True)[1]
-        return Table(self.X[mask], self.Y[mask], codes)
+        return self._replace(X=self.X[mask], Y=self.Y[mask], specimen=codes)
 
     def problem(self, settings: Settings, shift: int, **priors: Any) -> Problem:
-        """The regression on the coefficients in one shift, which counts each specimen once."""
-        X, Y = balance(self.X, self.specimen), balance(self.Y, self.specimen)
+        """The regression on the coefficients in one shift, with the effective sample size."""
+        size = effective_size(self.specimen, self.correlation)
+        weight = np.sqrt(size / self.specimens)
+        X, Y = weight * balance(self.X, self.specimen), weight * balance(self.Y, self.specimen)
         D, w = settings.design.forward(X, shift), settings.design.per_column(settings.w, 1)
         problem = Problem(D, Y, prior=Bernoulli(w), **priors)
         # Under a flat prior a covariate costs a degree of freedom, as the intercept does.
         fixed = np.linalg.matrix_rank(D[:, settings.design.basis.p :])
-        problem.df = problem.delta + max(self.specimens - 1 - fixed, 1)
+        problem.df = problem.delta + max(size - 1 - fixed, 1)
         return problem.replace(Y=Y)
+
+
+class Learnt(NamedTuple):
+    """What `learn` finds. Each field has an entry for each response."""
+
+    c: Array
+    calibration: Array  # the factor on the posterior's spread
+    loss: Array  # the mean squared error for held-out specimens
 
 
 def published(
@@ -94,26 +108,43 @@ def published(
 
 def default(
     table: Table, settings: Settings, rng: np.random.Generator, bar: tqdm
-) -> tuple[list[Summary], Array]:
-    """Return a summary and c for each response. The chains double in length until they agree."""
+) -> tuple[list[Summary], Array, Array]:
+    """Return a summary, c and the intraclass correlation for each response."""
     first, bar.total = max(FIRST_RUN, 20 * settings.design.basis.p), 0
     short, steps = (min(length, settings.max_iterations) for length in (first // 6, first))
-    searches = Searches(settings, rng, bar)
-    c, stretch = learn(table, searches, short)
+    folds = rng.permutation(table.specimens)[table.specimen] % FOLDS
+    correlations = CORRELATIONS if scans_differ(table.X, table.specimen) else CORRELATIONS[:1]
+    tables = [table._replace(correlation=value) for value in correlations]
+    searches = [Searches(settings, rng, bar) for _ in tables]
+    learnt = [learn(*pair, folds, short) for pair in zip(tables, searches, strict=True)]
+    best = np.argmin([own.loss for own in learnt], axis=0)
     found: dict[int, Summary] = {}
-    waiting, kept = dict(enumerate(c)), -(-MODELS // len(settings.shifts))
+    for i in np.unique(best):
+        responses = np.flatnonzero(best == i).tolist()
+        found |= run_until_agreed(tables[i], searches[i], learnt[i], responses, steps)
+    c = np.array([learnt[i].c[r] for r, i in enumerate(best)])
+    return [found[r] for r in sorted(found)], c, np.take(correlations, best)
+
+
+def run_until_agreed(
+    table: Table, searches: "Searches", learnt: Learnt, responses: list[int], steps: int
+) -> dict[int, Summary]:
+    """A summary for each of some responses. The chains double in length until they agree."""
+    settings, rng, c = searches.settings, searches.rng, learnt.c
+    found: dict[int, Summary] = {}
+    waiting, kept = {r: c[r] for r in responses}, -(-MODELS // len(settings.shifts))
     while waiting:
         parts: dict[int, list[Summary]] = {r: [] for r in waiting}
         burn_in = 0 if found else steps // 10
         for r, shift, posterior in searches.run(table, waiting, settings.chains, steps, burn_in):
             parts[r] += summarise(posterior, settings.design, shift, table.specimens, kept, rng)
         for r in waiting:
-            run = pool(parts[r], stretch[r])
+            run = pool(parts[r], learnt.calibration[r])
             found[r] = join(found[r], run) if r in found else run
             steps = found[r].iterations
         room = 2 * steps <= settings.max_iterations
         waiting = {r: c[r] for r in waiting if room and not found[r].diagnostics.converged}
-    return list(found.values()), c
+    return found
 
 
 @dataclass
@@ -130,11 +161,13 @@ class Searches:
     ) -> Iterator[tuple[int, int, SampledPosterior]]:
         """Yield the response, the shift and the posterior, with one D′D in memory at a time."""
         settings, design = self.settings, self.settings.design
+        weight = effective_size(table.specimen, table.correlation) / table.specimens
+        divisor = weight * (table.specimens - 1)  # of a sum of squares, to give a variance
         self.bar.total += len(settings.shifts) * len(c) * chains * steps
         for shift in settings.shifts:
             # δ = 1 and a tiny Q leave the noise level to the data, yet keep an exact fit proper.
             shared = table.problem(settings, shift, slab=Independent(1), delta=1, Q=1e-6)
-            s = np.sqrt(shared.G.diagonal()[: design.basis.p] / table.specimen.max() + FLAT**2)
+            s = np.sqrt(shared.G.diagonal()[: design.basis.p] / divisor + FLAT**2)
             for r in c:
                 ends = self.models.setdefault((r, shift), [])
                 slab = Independent(design.per_column(c[r] / s, WIDEST / table.specimens))
@@ -152,18 +185,18 @@ class Searches:
                 self.bar.update(chains * steps)
 
 
-def learn(table: Table, searches: Searches, steps: int) -> tuple[Array, Array]:
-    """For each response, c by Monte Carlo EM, and the factor that calibrates the intervals.
+def learn(table: Table, searches: Searches, folds: Indices, steps: int) -> Learnt:
+    """For each response: c by Monte Carlo EM, the factor that calibrates intervals, and the loss.
 
     Every shift's posterior is only an approximation, whose spread may be too wide or too narrow
     for their average. So the last rounds are also a cross-validation, and the factor is the size
     of its errors, in predictive standard deviations.
     """
     design, m = searches.settings.design, table.specimens
-    c, fold = np.full(table.Y.shape[1], WIDE), searches.rng.permutation(m)[table.specimen] % FOLDS
+    c, squares = np.full(table.Y.shape[1], WIDE), np.zeros(table.Y.shape)
     errors = np.full(table.Y.shape, np.sqrt(2 / np.pi))  # E|z|, if too few specimens can be spared
     for f in reversed(range(ROUNDS)):
-        held = (fold == f) & (m >= FOLDS)
+        held = (folds == f) & (m >= FOLDS)
         rest, totals = table.rows(~held), np.zeros((len(c), 2))
         X = table.X[held] - average(rest.X, rest.specimen).mean(axis=0)
         Y = table.Y[held] - average(rest.Y, rest.specimen).mean(axis=0)
@@ -175,8 +208,9 @@ def learn(table: Table, searches: Searches, steps: int) -> tuple[Array, Array]:
                 moments[r] += predictive(design.forward(X, shift), posterior.coefficients, models)
         c = np.clip(c * totals[:, 0] / totals[:, 1], NARROWEST / m, WIDEST / m)
         mean, variance = moments.transpose(1, 2, 0) / len(searches.settings.shifts)
-        errors[held] = np.abs(Y - mean) / np.sqrt(variance)
-    return c, average(errors, table.specimen).mean(axis=0) / np.sqrt(2 / np.pi)
+        errors[held], squares[held] = np.abs(Y - mean) / np.sqrt(variance), (Y - mean) ** 2
+    calibration = average(errors, table.specimen).mean(axis=0) / np.sqrt(2 / np.pi)
+    return Learnt(c, calibration, average(squares, table.specimen).mean(axis=0))
 
 
 def slab_evidence(problem: Problem, model: Component) -> tuple[float, float]:

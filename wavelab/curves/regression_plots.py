@@ -22,12 +22,12 @@ MAX_PANELS = 12
 def coefficients(
     model: "WaveletRegressor",
     axis: ArrayLike | None,
-    names: Sequence[str] | None,
+    titles: Sequence[str],
     xlabel: str | None,
     level: float,
 ) -> Picture:
     """Each response's coefficient curve, inside its credible band."""
-    layout, titles = model.layout_.along(axis, xlabel), _titles(model, names)
+    layout = model.layout_.along(axis, xlabel)
     curves = np.array([model.coef_, *model.coef_interval(level)])[..., layout.points]
     panels = []
     for title, mean, low, high in zip(titles, *curves.reshape(3, len(titles), -1), strict=True):
@@ -41,11 +41,11 @@ def coefficients(
 def importance(
     model: "WaveletRegressor",
     axis: ArrayLike | None,
-    names: Sequence[str] | None,
+    titles: Sequence[str],
     xlabel: str | None,
 ) -> Picture:
     """Each response's inclusion probabilities, over wavelength and scale."""
-    layout, titles = model.layout_.along(axis, xlabel), _titles(model, names)
+    layout = model.layout_.along(axis, xlabel)
     maps = model.inclusion_.reshape(len(titles), -1, len(layout.axis))
     panels = [inclusion_panel(t, layout, m) for t, m in zip(titles, maps, strict=True)]
     prior = model.prior_inclusion_
@@ -79,14 +79,3 @@ def grid(panels: Sequence[Panel], caption: str) -> Frame:
     letters = ascii_uppercase[: min(len(panels), MAX_PANELS)]
     rows = [(letters[i : i + 2] * 2)[:2] for i in range(0, len(letters), 2)]
     return Frame(panels[:MAX_PANELS], caption, layout=";".join(rows), height=0.6 + 2.6 * len(rows))
-
-
-def _titles(model: "WaveletRegressor", names: Sequence[str] | None) -> Sequence[str]:
-    """The names of the responses, checked against the fit."""
-    q = len(model.diagnostics_)
-    if names is None:
-        names = [f"Response {r}" for r in range(q)]
-    titles = [names] if isinstance(names, str) else [str(name) for name in names]
-    if len(titles) != q:
-        raise ValueError(f"there are {len(titles)} names for {q} response(s)")
-    return titles

@@ -2,9 +2,10 @@
 
 import warnings
 from collections.abc import Sequence
-from typing import Any, Literal, Self, overload
+from typing import TYPE_CHECKING, Any, Literal, Self, overload
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import stdtr
 from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
@@ -23,10 +24,15 @@ from wavelab.curves.inputs import (
     upgraded,
 )
 from wavelab.curves.novelty import Novelty
+from wavelab.curves.regions import region_table
 from wavelab.curves.replicates import average, specimens
 from wavelab.curves.summary import MODELS, Summary, summarise
 from wavelab.selection import ConvergenceWarning
 from wavelab.selection._checks import probability
+from wavelab.selection.export import data_tree
+
+if TYPE_CHECKING:
+    from xarray import DataTree
 
 MAX_RESPONSES = 100
 EXPECTED_SIZE = {"default": 10, "published": 20}
@@ -37,7 +43,8 @@ class WaveletRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
     """Predict one or many responses from curves, averaging over subsets of wavelet coefficients.
 
     X has one curve per row, sampled at evenly spaced points: up to 20,000 curves of 8,192 points.
-    If it is a DataFrame or the result of `read_curves`, new curves are aligned with its columns.
+    If it is a DataFrame or the result of `read_curves`, new curves are aligned with its columns,
+    and a spectrum with bands cut out is transformed segment by segment.
 
     Parameters
     ----------
@@ -70,8 +77,11 @@ class WaveletRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
     Attributes
     ----------
     coef_, intercept_
-        The posterior mean, such that a prediction is ``X @ coef_.T + intercept_``. This and the
-        next two have a first axis for the responses, unless y was a vector.
+        The posterior mean, such that a prediction is ``X @ coef_.T + intercept_``: a covariate has
+        its coefficient at its own column. This and the next three have a first axis for the
+        responses, unless y was a vector.
+    importance_
+        For each point of the curve, its share of the squared standardised coefficients.
     inclusion_
         The probability that a coefficient is in the model, by level (rows: the scaling block, then
         coarse to fine) and by the point of the curve that it covers (columns).
@@ -79,6 +89,8 @@ class WaveletRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
         The standard deviation of the noise in each response.
     prior_inclusion_
         What ``inclusion_`` would be everywhere if the data said nothing.
+    layout_
+        Which columns of X are points of the curve, their positions, and the segments between gaps.
     groups_
         Each training curve's specimen, numbered from 0: as given to `fit`, or as found.
     outliers_
@@ -87,6 +99,9 @@ class WaveletRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
         Whether all the chains agree; and for each response, the checks and a chain's length.
     slab_scale_ : default recipe only
         The c that each response learnt, for standardised data.
+    scan_correlation_ : default recipe only
+        For each response, the correlation between the errors of two scans of a specimen under
+        which held-out specimens were best predicted. At 1, a specimen counts as one scan.
     posterior_ : published recipe only
         The `SampledPosterior`, for the wavelet coefficients of X and the standardised responses.
 
@@ -129,7 +144,7 @@ class WaveletRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
     def fit(self, X: Any, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Fit to curves X and responses y: a vector, or a matrix with one column per response.
 
-        Curves with the same entry in ``groups`` are scans of one specimen, which counts once.
+        Curves with the same entry in ``groups`` are scans of one specimen, and share its error.
         Without ``groups``, evident replicates are found and reported in a `ReplicateWarning`.
         """
         values, y = training_curves(self, X, y, multi_output=True, ensure_min_samples=2)
@@ -150,9 +165,10 @@ class WaveletRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
                 self.posterior_ = recipes.published(table, settings, rng, bar)
                 parts = summarise(self.posterior_, settings.design, 0, table.specimens, MODELS, rng)
             else:
-                parts, scales = recipes.default(table, settings, rng, bar)
+                parts, scales, correlations = recipes.default(table, settings, rng, bar)
                 self.slab_scale_ = self._shaped(scales)
-        self._keep(parts, settings)
+                self.scan_correlation_ = self._shaped(correlations)
+        self._keep(parts, settings, self.layout_.split(table.X)[0].var(axis=0))
         for r, checks in enumerate(self.diagnostics_):
             if not checks.converged:
                 message = f"Response {r}: {checks.verdict} See max_iterations."
@@ -195,6 +211,60 @@ class WaveletRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
         lower, upper = np.stack(ends, axis=1) * self._y.scale[:, None] / self._x.scale
         return self._shaped(lower), self._shaped(upper)
 
+    def regions(
+        self, count: int = 5, axis: ArrayLike | None = None, names: Sequence[str] | None = None
+    ) -> pd.DataFrame:
+        """A short table of the regions of the curve that matter, the most important first.
+
+        Parameters
+        ----------
+        count : int
+            The most regions to list for each response.
+        axis, names
+            The positions of the points (by default X's), and the names of the responses.
+
+        Returns
+        -------
+        DataFrame
+            The columns of `region_table`. Unless y was a vector, each response has its block of
+            rows. A response with no evidence for any region has no rows.
+        """
+        titles, layout = self._titles(names), self.layout_.along(axis)
+        if not hasattr(self, "importance_"):
+            raise ValueError("this model was saved by wavelab 0.2; fit it again to list regions")
+        shares = self.importance_.reshape(len(titles), -1)
+        tables = [
+            region_table(layout, own, part.inclusion.mean(axis=0), self.prior_inclusion_, count)
+            for own, part in zip(shares, self._summaries, strict=True)
+        ]
+        if not self._response_shape:
+            return tables[0]
+        return pd.concat(tables, keys=titles, names=["response", None])
+
+    def to_arviz(self, names: Sequence[str] | None = None) -> "DataTree":
+        """The chains that ``diagnostics_`` judges, in the form that ArviZ reads.
+
+        Parameters
+        ----------
+        names
+            The names of the responses.
+
+        Returns
+        -------
+        xarray.DataTree
+            Its ``posterior`` group holds ``log_posterior`` and ``model_size`` by chain, draw and
+            (unless y was a vector) response. Each has 1,000 evenly spaced draws after burn-in,
+            averaged over the shifts.
+        """
+        titles = self._titles(names)
+        series = {
+            "log posterior": np.stack([part.log_posterior for part in self._summaries], axis=-1),
+            "model size": np.stack([part.size for part in self._summaries], axis=-1),
+        }
+        if self._response_shape:
+            return data_tree(series, response=titles)
+        return data_tree({name: trace[..., 0] for name, trace in series.items()})
+
     def plot(
         self,
         axis: ArrayLike | None = None,
@@ -205,7 +275,7 @@ class WaveletRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
         """Draw each response's coefficient curve over ``axis``, with its credible band."""
         from wavelab.curves.regression_plots import coefficients
 
-        return coefficients(self, axis, names, xlabel, level)
+        return coefficients(self, axis, self._titles(names), xlabel, level)
 
     def plot_importance(
         self,
@@ -216,8 +286,7 @@ class WaveletRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
         """Draw which wavelengths and scales matter to each response."""
         from wavelab.curves.regression_plots import importance
 
-        check_is_fitted(self)
-        return importance(self, axis, names, xlabel)
+        return importance(self, axis, self._titles(names), xlabel)
 
     def plot_diagnostics(self, response: int = 0) -> Any:
         """Draw one response's chains: their traces, and how far their answers agree."""
@@ -251,13 +320,15 @@ class WaveletRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
             self.workers,
         )
 
-    def _keep(self, parts: list[Summary], settings: recipes.Settings) -> None:
-        """Set the fitted attributes, in the units of the data."""
+    def _keep(self, parts: list[Summary], settings: recipes.Settings, variance: Array) -> None:
+        """Set the fitted attributes, in the units of the data. ``variance`` is each point's."""
         self._summaries, self.n_iter_ = parts, np.array([part.iterations for part in parts])
         self.diagnostics_ = [part.diagnostics for part in parts]
         self.converged_ = all(checks.converged for checks in self.diagnostics_)
         self.inclusion_ = self._shaped([part.inclusion.mean(axis=0) for part in parts])
         self.prior_inclusion_ = settings.w
+        squares = [variance * self.layout_.split(part.curve)[0] ** 2 for part in parts]
+        self.importance_ = self._shaped([own / (own.sum() or 1) for own in squares])
         t = np.abs([part.residuals for part in parts])
         outlying = (2 * stdtr(self.groups_.max(), -t) < FALSE_ALARM / t.size).any(axis=0)
         self.outliers_ = np.flatnonzero(outlying[self.groups_])
@@ -265,6 +336,17 @@ class WaveletRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
         curves = np.array([part.curve for part in parts]) * self._y.scale[:, None] / self._x.scale
         self.intercept_ = self._shaped(self._y.mean - curves @ self._x.mean)
         self.coef_ = self._shaped(curves)
+
+    def _titles(self, names: Sequence[str] | None) -> list[str]:
+        """The names of the responses, checked against the fit."""
+        check_is_fitted(self)
+        q = len(self._summaries)
+        if names is None:
+            return [f"Response {r}" for r in range(q)]
+        titles = [names] if isinstance(names, str) else [str(name) for name in names]
+        if len(titles) != q:
+            raise ValueError(f"there are {len(titles)} names for {q} response(s)")
+        return titles
 
     def _shaped(self, per_response: ArrayLike) -> Array:
         """Drop the first axis if y was a vector."""

@@ -48,7 +48,7 @@ def specimens(X: Array, y: np.ndarray, groups: ArrayLike | None, *, labels: bool
         first = np.flatnonzero(codes == np.argmax(scans > 1)).tolist()
         warnings.warn(
             f"The {len(X)} curves look like scans of {len(scans)} specimens (rows {first} are "
-            "one), and each specimen is counted once. See groups_, or pass groups to fit.",
+            "one), and are fitted as replicates. See groups_, or pass groups to fit.",
             ReplicateWarning,
             stacklevel=3,
         )
@@ -98,6 +98,28 @@ def balance(A: Array, codes: Codes) -> Array:
     means, scans = average(A, codes), np.bincount(codes)[codes]
     scatter = (A - means[codes]) / np.sqrt(scans)[:, None]
     return np.vstack([means - means.mean(axis=0), scatter[scans > 1]])
+
+
+def effective_size(codes: Codes, correlation: float) -> float:
+    """How many single scans of separate specimens the table is worth (Kish, 1965).
+
+    A scan's error has two variance components: σ_a², which all the scans of its specimen share,
+    such as the reference value's error, and σ_e², which is its own. With the intraclass
+    ``correlation`` ρ = σ_a² / (σ_a² + σ_e²), the mean of r scans has ρ + (1 − ρ)/r of one scan's
+    error variance.
+
+    >>> [effective_size(np.repeat(range(10), 4), correlation) for correlation in (1, 0)]
+    [10.0, 40.0]
+    """
+    scans = np.bincount(codes)
+    return float(len(scans) / np.mean(correlation + (1 - correlation) / scans))
+
+
+def scans_differ(X: Array, codes: Codes) -> bool:
+    """Whether any specimen has scans that are not copies of each other."""
+    first = np.unique(codes, return_index=True)[1][codes]
+    later = np.flatnonzero(first != np.arange(len(X)))
+    return not np.array_equal(X[later], X[first[later]])
 
 
 def _without_scatter(X: Array) -> Array:

@@ -102,6 +102,8 @@ def studentised(problem: Problem, model: Component, m: int) -> Array:
     h = 1 / m + np.sum(D @ model.V * D, axis=1, keepdims=True)
     z = (problem.Y[:m] - D @ model.B) / np.sqrt(np.maximum(1 - h, 1e-12))
     s2 = np.maximum(model.df * model.s2 - z**2, problem.Q.diagonal()) / (model.df - 1)
+    if problem.n > m:  # scans that agree closely say nothing of the error that they share
+        s2 = np.maximum(s2, (np.sum(z**2, axis=0) - z**2) / (m - 1))
     return z / np.sqrt(s2)
 
 

@@ -1,6 +1,7 @@
 """Bayesian variable selection in multivariate regression, for any design matrix."""
 
 from wavelab.selection.autoregressive import AR1Estimate, ar1, ar1_log_likelihood, empirical_bayes
+from wavelab.selection.collinearity import CollinearityWarning
 from wavelab.selection.diagnostics import ConvergenceWarning, Diagnostics, rhat_and_ess
 from wavelab.selection.gibbs import sweep
 from wavelab.selection.latent import truncated_normal
@@ -23,10 +24,10 @@ from wavelab.selection.slabs import Covariance, DiagonalGPrior, GPrior, Independ
 from wavelab.selection.trace import Trace
 
 __all__ = [
-    "AR1Estimate", "Bernoulli", "BetaBinomial", "ConvergenceWarning", "Covariance", "Diagnostics",
-    "DiagonalGPrior", "ExactPosterior", "Fit", "GPrior", "Independent", "Models", "Posterior",
-    "Prior", "ProbitPosterior", "ProbitSampler", "Problem", "Related", "SampledPosterior",
-    "Sampler", "Search", "Slab", "Step", "Trace", "ar1", "ar1_log_likelihood", "empirical_bayes",
-    "enumerate_models", "metropolis_step", "propose", "rhat_and_ess", "sample_models",
-    "sample_probit", "sweep", "truncated_normal",
+    "AR1Estimate", "Bernoulli", "BetaBinomial", "CollinearityWarning", "ConvergenceWarning",
+    "Covariance", "Diagnostics", "DiagonalGPrior", "ExactPosterior", "Fit", "GPrior", "Independent",
+    "Models", "Posterior", "Prior", "ProbitPosterior", "ProbitSampler", "Problem", "Related",
+    "SampledPosterior", "Sampler", "Search", "Slab", "Step", "Trace", "ar1", "ar1_log_likelihood",
+    "empirical_bayes", "enumerate_models", "metropolis_step", "propose", "rhat_and_ess",
+    "sample_models", "sample_probit", "sweep", "truncated_normal",
 ]  # fmt: skip

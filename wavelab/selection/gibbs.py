@@ -38,12 +38,12 @@ class State:
     @cached_property
     def X(self) -> Array:
         """[1, D_γ], so that the mean of Y is XB."""
-        return np.column_stack([np.ones(len(self.z)), self.problem.D[:, self.gamma]])
+        return np.vstack([np.ones(len(self.z)), self.problem.D.T[self.gamma]]).T
 
     @cached_property
     def mean(self) -> Array:
         """1α′ + D_γB_γ."""
-        return self.B[0] + self.problem.D[:, self.gamma] @ self.B[1:]
+        return self.B[0] + self.problem.D.T[self.gamma].T @ self.B[1:]
 
     @cached_property
     def P(self) -> Array:
@@ -52,6 +52,14 @@ class State:
         P = np.eye(len(columns) + 1) / problem.h
         P[1:, 1:] = problem.slab.precision(problem.G, columns) / self.s
         return P
+
+    @cached_property
+    def A(self) -> Array:
+        """X′X + P, from the stored D′D. The columns of D sum to 0."""
+        A = self.P.copy()
+        A[0, 0] += len(self.z)
+        A[1:, 1:] += self.problem.G[self.gamma][:, self.gamma]
+        return A
 
 
 Move = Callable[[State, Generator], State]
@@ -73,7 +81,7 @@ def search(state: State, rng: Generator, swap: float = 0.5, balanced: bool = Fal
 def draw_parameters(state: State, rng: Generator) -> State:
     """Σ, B | Y, γ, s: the regression's conjugate posterior."""
     X, Y, (n, q) = state.X, state.Y, state.Y.shape
-    R = np.linalg.cholesky(X.T @ X + state.P)  # A = RR′
+    R = np.linalg.cholesky(state.A)  # A = RR′
     Z = np.linalg.solve(R, X.T @ Y)
     # Σ ~ IW(δ + n, S) with S = Q + Y′K⁻¹Y, by Bartlett's triangular root T of a Wishart matrix
     S = state.problem.Q + Y.T @ Y - Z.T @ Z
@@ -140,7 +148,9 @@ def conditional_step(state: State, Y: Array, j: Indices) -> tuple[Array, Array]:
     V = directions(len(state.L) + 1)
     pull = V @ state.Omega  # v′Σ⁻¹
     variance = 1 / (pull * V).sum(axis=1)[j]
-    return -(pull[j] * (Y - state.mean)).sum(axis=1) * variance, np.sqrt(variance)
+    return -np.einsum("ic,ic->i", pull.take(j, axis=0), Y - state.mean) * variance, np.sqrt(
+        variance
+    )
 
 
 def log_scale_prior(s: float, slab_df: float) -> float:

@@ -39,7 +39,7 @@ def hamiltonian(state: State, rng: Generator) -> State:
     X, P, B, L = state.X, state.P, state.B, state.L
     Y, sd = centred(state)
     noise, slope = Y - state.mean, np.empty(Y.shape)
-    R = np.linalg.cholesky(X.T @ X + P)
+    R = np.linalg.cholesky(state.A)
     root = np.linalg.inv(R).T  # B = root W L′
     F, K, W = X @ root, root.T @ P @ root, R.T @ B @ state.Omega @ L
 
@@ -91,7 +91,7 @@ def birth_and_death(state: State, rng: Generator) -> State:
     The proposal is the coefficient's prior, so the ratio is that of the likelihoods times that of
     π(γ). Columns are picked the more often, the likelier they are to be in and to matter.
     """
-    from wavelab.selection.latent_kernel import jump
+    from wavelab.selection.latent_kernel import Samples, jump
 
     problem, terms = state.problem, state.problem.terms
     if not isinstance(problem.slab, DiagonalSlab):
@@ -106,9 +106,10 @@ def birth_and_death(state: State, rng: Generator) -> State:
     Y, sd = centred(state)
     gamma, B = state.gamma.copy(), np.zeros((problem.p, problem.q))
     B[gamma] = state.B[1:]
-    D, log_u = np.ascontiguousarray(problem.D.T[columns]), -rng.standard_exponential(JUMPS)
-    jump(gamma, B, Y, state.z, sd, *terms, columns, D, births, log_u)
-    return replace(state, gamma=gamma, B=np.vstack([state.B[0], B[gamma]]), Y=Y)
+    D, log_u = np.ascontiguousarray(problem.D.T), -rng.standard_exponential(JUMPS)
+    jump(gamma, B, Samples.of(Y, state.z, sd), D, *terms, columns, births, log_u)
+    moved = replace(state, gamma=gamma, B=np.vstack([state.B[0], B[gamma]]))
+    return replace(moved, Y=Y + moved.mean - state.mean)
 
 
 MOVES: tuple[Move, ...] = (hamiltonian, rescale, birth_and_death)

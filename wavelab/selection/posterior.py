@@ -12,7 +12,9 @@ from scipy.special import softmax
 from wavelab._checks import Array, real_array, whole_number
 from wavelab._columns import Columns
 from wavelab.selection._checks import Indices, Mask
+from wavelab.selection.collinearity import warn_of_collinearity
 from wavelab.selection.diagnostics import Diagnostics
+from wavelab.selection.export import data_tree
 from wavelab.selection.prediction import (
     Component,
     Fit,
@@ -27,6 +29,7 @@ from wavelab.selection.slabs import Slab
 
 if TYPE_CHECKING:
     import pandas as pd
+    from xarray import DataTree
 
 _SUMMARY = ["inclusion", "mean", "sd", "lower", "upper"]
 MAX_ENUMERATED = 20
@@ -242,6 +245,11 @@ class SampledPosterior(Posterior):
 
         return chains(*self.search.series(2000), self.search.chain_inclusion, self.diagnostics)
 
+    def to_arviz(self) -> "DataTree":
+        """The traces that `diagnostics` judges, for ArviZ: ``log_posterior`` and ``model_size``."""
+        _, log_g, size = self.search.series()
+        return data_tree({"log posterior": log_g, "model size": size})
+
     @cached_property
     def _scores(self) -> tuple[Array, Array]:
         first, count = self.search.distinct
@@ -298,4 +306,5 @@ def enumerate_models(
     for rows, columns in problem.batches(models):
         log_prior = problem.terms.log_probability(models[rows])
         log_g[rows] = problem.given(columns).log_evidence + log_prior
+    warn_of_collinearity(problem)
     return ExactPosterior(problem, models, log_g)

@@ -90,6 +90,7 @@ class ProbitSampler(Sampler):
             Q=np.eye(self.z.max()) + 1,
         )  # fmt: skip
         self._latent = problem.with_intercept(positive_number(h, "h"))
+        self._latent.D = np.asfortranarray(problem.D)  # a sweep reads it column by column
         self._Y = problem.Y + problem.Y_mean
         super().__init__(problem, **options)
 

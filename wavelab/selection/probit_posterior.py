@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,10 +11,14 @@ from numpy.typing import ArrayLike
 from wavelab._checks import Array
 from wavelab.selection._checks import Indices, Mask, probability
 from wavelab.selection.diagnostics import Diagnostics, diagnose
+from wavelab.selection.export import data_tree
 from wavelab.selection.latent import Draw, class_probabilities, winners
 from wavelab.selection.posterior import Posterior
 from wavelab.selection.prediction import Fit, components_of
 from wavelab.selection.problem import Problem
+
+if TYPE_CHECKING:
+    from xarray import DataTree
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -75,6 +79,13 @@ class ProbitPosterior(Posterior):
         steps = np.array([draw.step for draw in self.draws[0]])
         traces = steps, self._series["log likelihood"], self._series["model size"]
         return chains(*traces, self.chain_inclusion, self.diagnostics, "Log likelihood", "ℓ")
+
+    def to_arviz(self) -> "DataTree":
+        """The traces that `diagnostics` judges, for ArviZ.
+
+        They are ``log_likelihood``, ``log_prior``, ``model_size`` and, if learnt, ``slab_scale``.
+        """
+        return data_tree(self._series)
 
     @cached_property
     def _series(self) -> dict[str, np.ndarray]:

@@ -13,6 +13,7 @@ from wavelab._checks import Seed, real_array, whole_number, worker_count
 from wavelab._progress import progress_bar
 from wavelab.selection._checks import Mask
 from wavelab.selection.chains import CompiledChain, PlainChain
+from wavelab.selection.collinearity import warn_of_collinearity
 from wavelab.selection.diagnostics import ConvergenceWarning
 from wavelab.selection.posterior import SampledPosterior
 from wavelab.selection.priors import Prior
@@ -117,6 +118,7 @@ class Sampler:
         iterations = whole_number(iterations, "iterations", 1, MAX_STEPS // len(self.chains))
         burn_in = iterations // 10 if burn_in is None else burn_in
         burn_in = whole_number(burn_in, "burn_in", 0, iterations - 1)
+        warn_of_collinearity(self.problem, stacklevel=4)
         try:
             with progress_bar(iterations, "step", progress) as bar:
                 self.run(burn_in, bar).discard().run(iterations - burn_in, bar)

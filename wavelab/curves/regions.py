@@ -1,0 +1,58 @@
+"""A short table of the regions of a curve that matter to a fit."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy.ndimage import find_objects, label, uniform_filter1d
+
+from wavelab._checks import Array, whole_number
+from wavelab.curves.layout import Layout
+
+RESOLUTION = (
+    50  # importance is averaged over one part in so many of the curve, and 3 points or more
+)
+MIN_BAYES_FACTOR = 3  # where "positive evidence" begins on Kass and Raftery's (1995) scale
+COLUMNS = ["start", "end", "peak", "share", "inclusion", "prior"]
+
+
+def region_table(
+    layout: Layout, importance: Array, inclusion: Array, prior: ArrayLike, count: int = 5
+) -> pd.DataFrame:
+    """List the runs of points with more than an even share of the importance, the largest first.
+
+    A run is listed only if, at some level and point in it, the posterior odds of inclusion are at
+    least 3 times the prior odds. No run crosses a gap in the axis.
+
+    Parameters
+    ----------
+    layout : Layout
+        Where the points lie.
+    importance : ndarray of shape (p,)
+        Each point's share. The shares sum to 1.
+    inclusion, prior : ndarray of shape (levels + 1, p)
+        Posterior and prior inclusion probabilities. The prior may be one number.
+    count : int
+        The most regions to list.
+
+    Returns
+    -------
+    DataFrame
+        ``start``, ``end`` and ``peak`` are positions on the axis, and ``share`` is the region's
+        total importance. ``inclusion`` and ``prior`` are taken where the first exceeds the second
+        by most.
+    """
+    count, p, rows = whole_number(count, "count", 1), len(importance), []
+    prior = np.broadcast_to(prior, inclusion.shape)
+    supported = inclusion * (1 - prior) > MIN_BAYES_FACTOR * prior * (1 - inclusion)
+    excess = np.where(supported, inclusion - prior, 0)
+    for segment in layout.segments:
+        smooth = uniform_filter1d(importance[segment], max(p // RESOLUTION, 3) | 1)
+        for (run,) in find_objects(label(smooth * p >= 1)[0]):
+            points = np.arange(p)[segment][run]
+            level, place = np.unravel_index(excess[:, points].argmax(), excess[:, points].shape)
+            if supported[best := (level, points[place])]:
+                x, shares = layout.axis[points], importance[points]
+                where = x.min(), x.max(), x[shares.argmax()]
+                rows.append([*where, shares.sum(), inclusion[best], prior[best]])
+    table = pd.DataFrame(rows, columns=COLUMNS, dtype=float)
+    return table.nlargest(count, "share").reset_index(drop=True)
