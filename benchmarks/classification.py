@@ -2,8 +2,8 @@
 
 Usage: python benchmarks/classification.py [--splits N] [--folder FOLDER] [PART ...]
 
-The parts are speed, mixing, coin_flips, olive_oils, meat_nir_850_1048 and fresh_meat_ftir. The
-first three take five minutes, and the rest seven. wavelab does not distribute the two meat sets.
+The parts are speed, scaling, mixing, coin_flips, olive_oils, meat_nir_850_1048 and fresh_meat_ftir. The
+first four take five minutes, and so do the rest. wavelab does not distribute the two meat sets.
 FOLDER, by default `practice` inside WAVELAB_DATA, holds them as CSV files: one spectrum per row, a
 column for each wavelength, and the columns `species` and `specimen`.
 """
@@ -11,11 +11,12 @@ column for each wavelength, and the columns `species` and `specimen`.
 import argparse
 import time
 import warnings
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from harness import finish, peak_megabytes, report
+from harness import cpu_seconds, finish, peak_megabytes, report
 from sklearn.metrics import log_loss
 from sklearn.model_selection import train_test_split
 
@@ -24,12 +25,16 @@ from wavelab.curves.basis import Basis
 from wavelab.curves.novelty import NoveltyWarning
 from wavelab.curves.replicates import ReplicateWarning
 from wavelab.curves.whitening import Whitening
-from wavelab.datasets import biscuits, cache_folder, olive_oils
+from wavelab.datasets import biscuits, cache_folder, mixture_classes, olive_oils
 from wavelab.selection import Bernoulli, Independent, ProbitSampler
 from wavelab.selection.moves import MOVES
 
-# For each set, the points by which the error may exceed LDA's on the same splits.
-MARGINS = {"olive_oils": 0, "meat_nir_850_1048": 1, "fresh_meat_ftir": 1}
+# The error less LDA's, in points, as release 0.2 had it on these splits, and its standard error.
+RECORDED = {
+    "olive_oils": (-2.6, 0.8),
+    "meat_nir_850_1048": (-4.2, 1.0),
+    "fresh_meat_ftir": (-1.1, 0.4),
+}
 
 
 def load(name, folder):
@@ -40,7 +45,7 @@ def load(name, folder):
     return table.filter(regex=r"^\d").to_numpy(), *table[["species", "specimen"]].to_numpy(str).T
 
 
-def errors(name, X, y, groups, splits, margin=None):
+def errors(name, X, y, groups, splits, bound=None):
     """Hold out 30% of each class's specimens, with the seeds 0, 1, …"""
     specimens, first = np.unique(groups, return_index=True)
     rows = []
@@ -67,7 +72,7 @@ def errors(name, X, y, groups, splits, margin=None):
     error = table.pop("model average, error %")
     gap = error - table["LDA, error %"]
     report(f"{name}: model average, error %", error.mean())
-    report(f"{name}: its excess over LDA on the same splits", gap.mean(), at_most=margin)
+    report(f"{name}: its excess over LDA on the same splits", gap.mean(), at_most=bound)
     report(f"{name}: the standard error of that over splits", gap.sem())
     for what, value in table.mean().items():
         report(f"{name}: {what}", value)
@@ -87,6 +92,26 @@ def speed(oils):
         "wl.WaveletClassifier(random_state=0, progress=False).fit(oils, oils.labels)"
     )
     report("its peak memory, MB", peak_megabytes(code), at_most=1000)
+
+
+def scaling(seeds=5):
+    """Three classes of 256 points. How long the chains run varies, so times are means over seeds."""
+
+    def fit(data, seed):
+        model = WaveletClassifier(random_state=seed, progress=False).fit(data, data.labels)
+        converged.append(model.converged_)
+
+    WaveletClassifier(random_state=0).fit(data := mixture_classes(30, 8, rng=0), data.labels)
+    converged, times = [], []
+    for seed in range(seeds):
+        data, more = (mixture_classes(n, 256, rng=seed) for n in (600, 6000))
+        jobs = partial(fit, data, seed), partial(baselines.lda, data.X, data.labels)
+        times.append(cpu_seconds(*jobs, partial(fit, more, seed), repeats=1))
+    ours, lda, larger = np.mean(times, axis=0)
+    report("600 curves of 256 points: CPU seconds", ours)
+    report("    over 10-fold cross-validated PCA with LDA's", ours / lda, at_most=8)
+    report("6,000 curves: CPU time over that of 600", larger / ours, at_most=12)
+    report("share of these fits that converged", np.mean(converged), at_least=1)
 
 
 def mixing(name, X, labels, _, seeds=10):
@@ -138,20 +163,24 @@ def coin_flips(splits=8):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["speed", "mixing", "coin_flips", *MARGINS])
+    parser.add_argument(
+        "parts", nargs="*", default=["speed", "scaling", "mixing", "coin_flips", *RECORDED]
+    )
     parser.add_argument("--splits", type=int, default=20)
     parser.add_argument("--folder", type=Path, default=cache_folder() / "practice")
     args = parser.parse_args()
     for expected in (NoveltyWarning, ReplicateWarning):
         warnings.simplefilter("ignore", expected)
     for part in args.parts:
-        if part in MARGINS:
-            errors(part, *load(part, args.folder), args.splits, MARGINS[part])
+        if part in RECORDED:
+            errors(part, *load(part, args.folder), args.splits, sum(RECORDED[part]))
         elif part == "mixing":
             for name in ("olive_oils", "meat_nir_850_1048"):
                 mixing(name, *load(name, args.folder))
         elif part == "coin_flips":
             coin_flips()
+        elif part == "scaling":
+            scaling()
         elif part == "speed":
             speed(olive_oils())
         else:

@@ -2,10 +2,10 @@
 
 Usage: python benchmarks/regression.py [PART ...]
 
-The parts are accuracy, speed, replicates, doubt, simulated and published; by default all run. The
-folder `practice` inside WAVELAB_DATA may hold tecator.csv, wheat_kalivas.csv, wheat_cordoba.csv and
-fresh_meat_ftir.csv, which wavelab does not distribute: one sample per row, and a column for each
-wavelength and each response.
+The parts are accuracy, speed, replicates, instruments, doubt, simulated and published; by default
+all run. The folder `practice` inside WAVELAB_DATA may hold tecator.csv, wheat_kalivas.csv,
+wheat_cordoba.csv and fresh_meat_ftir.csv, which wavelab does not distribute: one sample per row,
+and a column for each wavelength and each response.
 """
 
 import os
@@ -31,6 +31,14 @@ OTHER_SETS = {
     "tecator": ["moisture", "fat", "protein"],
     "wheat_kalivas": ["protein", "moisture"],
     "wheat_cordoba": ["moisture", "protein"],
+}
+# The MSE over PLS's for each response, as release 0.2 had it on these splits. A ratio holds if it
+# is at most one standard error higher.
+RECORDED = {
+    "biscuits": [0.74, 0.96, 0.97, 0.76],
+    "tecator": [0.80, 0.72, 1.16],
+    "wheat_kalivas": [0.62, 0.73],
+    "wheat_cordoba": [0.88, 0.85],
 }
 
 
@@ -78,7 +86,7 @@ def regression_sets():
 
 def accuracy():
     """Fit 60% of each set and score the rest. A ratio is the geometric mean over the splits."""
-    ours, ridge, covered, novel, converged, merged = [], [], [], [], [], 0
+    ours, ridge, covered, novel, converged, recorded, merged = [], [], [], [], [], [], 0
     for name, X, Y in regression_sets():
         rows, warned = [], []
         for seed, (a, b) in enumerate(
@@ -98,12 +106,17 @@ def accuracy():
         show_ratios(f"{name}: MSE over PLS's", ours[-1])
         show_ratios(f"{name}: ridge's over PLS's", ridge[-1])
         show(f"{name}: coverage of 90% intervals", covered[-1])
+        recorded += RECORDED[name]
         novel.append(np.mean(warned))
     logs = np.log(np.hstack(ours))
     for who, ratios in (("ours", ours), ("ridge", ridge)):
         overall = np.exp(np.log(np.hstack(ratios)).mean(axis=1, keepdims=True))
         show_ratios(f"all responses, {who}", overall)
-    report("geometric-mean ratio to cross-validated PLS", np.exp(logs.mean()), at_most=0.8)
+    excess = logs - np.log(recorded)
+    bound = np.exp(np.log(recorded).mean() + sem(logs.mean(axis=1)))
+    report("geometric-mean ratio to cross-validated PLS", np.exp(logs.mean()), at_most=bound)
+    worst = np.max(excess.mean(axis=0) / sem(excess))
+    report("greatest rise in a response's ratio, in standard errors", worst, at_most=1)
     report("worst response's ratio", np.exp(logs.mean(axis=0).max()), at_most=1.25)
     between("a response's coverage", np.hstack(covered).mean(axis=0), 0.85, 0.96)
     report("share of fits that converged", np.mean(converged), at_least=1)
@@ -168,6 +181,36 @@ def replicates(splits=16):
     between("replicates: coverage", np.mean(shares, axis=0), 0.85, 0.95)
 
 
+def instruments(splits=6):
+    """Thirty specimens, each scanned on three instruments, and the other specimens on all three.
+
+    An instrument has its own gain (sd 3%) and cubic baseline, and a scan has white noise of 0.5%
+    of the spread between the specimens. The responses take turns.
+    """
+    ratios, shares = [], []
+    for name, X, Y in regression_sets():
+        rows, spread = [], X.std(axis=0).mean()
+        cubics = np.polynomial.legendre.legvander(np.linspace(-1, 1, X.shape[1]), 3).T
+        for seed in range(splits):
+            rng = np.random.default_rng(seed)
+            gain, baseline = rng.normal(1, 0.03, (3, 1, 1)), rng.normal(0, 0.3, (3, 1, 4)) @ cubics
+            scans = np.vstack(gain * X + spread * (baseline + rng.normal(0, 0.005, (3, *X.shape))))
+            specimen, y = np.tile(rng.permutation(len(X)), 3), np.tile(Y[:, seed % Y.shape[1]], 3)
+            known = specimen < 30
+            train, test = (scans[known], y[known]), (scans[~known], y[~known])
+            grouped, plain = (fit(*train, seed, g) for g in (specimen[known], np.arange(90)))
+            pls = baselines.pls(*train, groups=specimen[known])
+            errors = np.sqrt([mse(model, *test) for model in (grouped, plain, pls)])
+            rows.append([*errors[0] / errors[1:], coverage(grouped, *test), coverage(plain, *test)])
+        rows = np.array(rows)
+        show_ratios(f"{name}: RMSE with groups over that without, and over PLS's", rows[:, :2])
+        show(f"{name}: coverage with groups, and without", rows[:, 2:])
+        ratios.append(np.exp(np.log(rows[:, 0]).mean()))
+        shares.append(rows[:, 2].mean())
+    report("instruments: RMSE with groups over that without, worst set", max(ratios), at_most=1.1)
+    between("instruments: a set's coverage with groups", shares, 0.85, 0.96)
+
+
 def doubt():
     """Curves unlike the training curves: the running fermentation, and another kind of meat."""
     for name, data in (
@@ -217,7 +260,10 @@ def published():
 if __name__ == "__main__":
     warnings.simplefilter("ignore", NoveltyWarning)  # both are counted instead
     warnings.simplefilter("ignore", ReplicateWarning)
-    parts = {f.__name__: f for f in (accuracy, speed, replicates, doubt, simulated, published)}
+    parts = {
+        f.__name__: f
+        for f in (accuracy, speed, replicates, instruments, doubt, simulated, published)
+    }
     for name in sys.argv[1:] or parts:
         parts[name]()
     finish()

@@ -24,7 +24,7 @@ from wavelab.curves.inputs import (
     upgraded,
 )
 from wavelab.curves.novelty import Novelty
-from wavelab.curves.regions import region_table
+from wavelab.curves.regions import MIN_BAYES_FACTOR, region_table
 from wavelab.curves.replicates import average, specimens
 from wavelab.curves.tempering import Tempering
 from wavelab.curves.whitening import Whitening
@@ -86,7 +86,8 @@ class WaveletClassifier(ClassifierMixin, BaseEstimator):
     classes_
         The sorted labels.
     importance_
-        For each point of the curve, its share of the separation between the classes.
+        For each point of the curve, its share of the separation between the classes. Any
+        covariates have the rest.
     contrasts_
         A row for each class: its mean whitened curve, less the average over the classes.
     coef_, intercept_
@@ -216,10 +217,13 @@ class WaveletClassifier(ClassifierMixin, BaseEstimator):
         Returns
         -------
         DataFrame
-            The columns of `region_table`. It has no rows if there is no evidence for any region.
+            The columns of `region_table`. It has no rows unless cross-validation gives a Bayes
+            factor of 3 or more that the fit predicts the labels.
         """
         check_is_fitted(self)
-        evidence = self.inclusion_, self.prior_inclusion_
+        useless = self._tempering.posterior[0]  # P(τ = 0), which was ½ before the data
+        supported = 1 - useless >= MIN_BAYES_FACTOR * useless
+        evidence = self.inclusion_, self.prior_inclusion_, supported
         return region_table(self.layout_.along(axis), self.importance_, *evidence, count)
 
     def to_arviz(self) -> "DataTree":
@@ -326,7 +330,9 @@ class WaveletClassifier(ClassifierMixin, BaseEstimator):
         means = average(posterior.problem.D[:, : self._basis.p], z)
         self.contrasts_ = self._basis.back(means - means.mean(axis=0))
         share = np.sum(slopes * self.contrasts_, axis=0).clip(0)
-        self.importance_ = share / (share.sum() or 1)
+        others = average(posterior.problem.D[:, self._basis.p :], z)
+        of_covariates = np.sum(effects * (others - others.mean(axis=0)), axis=0).clip(0)
+        self.importance_ = share / (share.sum() + of_covariates.sum() or 1)
         self.posterior_ = posterior
 
 
@@ -352,7 +358,7 @@ def _require_one_label_each(labels: np.ndarray, groups: Indices) -> None:
 
 
 def _run_until_agreed(sampler: ProbitSampler, most: int, progress: bool | None) -> ProbitPosterior:
-    """Lengthen the chains by half until they pass every check, or are ``most`` steps long."""
+    """Lengthen the chains by a quarter until they pass every check, or are ``most`` steps long."""
     length = min(FIRST_RUN, most)
     with progress_bar(length, "step", progress) as bar:
         sampler.run(length // 5, bar).discard()
@@ -360,4 +366,4 @@ def _run_until_agreed(sampler: ProbitSampler, most: int, progress: bool | None) 
             posterior = sampler.run(max(length - sampler.iterations, 1), bar).posterior()
             if posterior.diagnostics.converged or length == most:
                 return posterior
-            bar.total = length = min(length * 3 // 2, most)
+            bar.total = length = min(length * 5 // 4, most)

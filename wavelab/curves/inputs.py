@@ -1,5 +1,6 @@
 """A table of curves at an estimator's door: its limits, its columns and its units."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -16,6 +17,7 @@ from wavelab.selection.problem import design_matrix
 
 MAX_CURVES = 20_000
 MAX_POINTS = 8_192
+MAX_VALUES = 10_000_000  # curves times points
 MAX_COVARIATES = 100
 
 
@@ -32,6 +34,11 @@ def check_size(X: Any, covariates: int = 0) -> None:
             raise ValueError(
                 f"X has {size:,} {what}; the limit is {most:,}. Each row must be one curve"
             )
+    if (values := math.prod(sizes)) > MAX_VALUES:
+        raise ValueError(
+            f"X has {values:,} values; the limit is {MAX_VALUES:,}. Keep fewer curves, or average "
+            "neighbouring points"
+        )
 
 
 def training_curves(

@@ -16,12 +16,16 @@ COLUMNS = ["start", "end", "peak", "share", "inclusion", "prior"]
 
 
 def region_table(
-    layout: Layout, importance: Array, inclusion: Array, prior: ArrayLike, count: int = 5
+    layout: Layout,
+    importance: Array,
+    inclusion: Array,
+    prior: ArrayLike,
+    supported: ArrayLike = True,
+    count: int = 5,
 ) -> pd.DataFrame:
     """List the runs of points with more than an even share of the importance, the largest first.
 
-    A run is listed only if, at some level and point in it, the posterior odds of inclusion are at
-    least 3 times the prior odds. No run crosses a gap in the axis.
+    No run crosses a gap in the axis.
 
     Parameters
     ----------
@@ -31,6 +35,8 @@ def region_table(
         Each point's share. The shares sum to 1.
     inclusion, prior : ndarray of shape (levels + 1, p)
         Posterior and prior inclusion probabilities. The prior may be one number.
+    supported : bool, or ndarray of bool
+        Where there is evidence, by point or by level and point. A run with none is not listed.
     count : int
         The most regions to list.
 
@@ -43,14 +49,14 @@ def region_table(
     """
     count, p, rows = whole_number(count, "count", 1), len(importance), []
     prior = np.broadcast_to(prior, inclusion.shape)
-    supported = inclusion * (1 - prior) > MIN_BAYES_FACTOR * prior * (1 - inclusion)
-    excess = np.where(supported, inclusion - prior, 0)
+    excess = np.where(supported, inclusion - prior, -np.inf)
     for segment in layout.segments:
         smooth = uniform_filter1d(importance[segment], max(p // RESOLUTION, 3) | 1)
         for (run,) in find_objects(label(smooth * p >= 1)[0]):
             points = np.arange(p)[segment][run]
             level, place = np.unravel_index(excess[:, points].argmax(), excess[:, points].shape)
-            if supported[best := (level, points[place])]:
+            best = level, points[place]
+            if excess[best] > -np.inf:
                 x, shares = layout.axis[points], importance[points]
                 where = x.min(), x.max(), x[shares.argmax()]
                 rows.append([*where, shares.sum(), inclusion[best], prior[best]])

@@ -24,7 +24,7 @@ from wavelab.curves.inputs import (
     upgraded,
 )
 from wavelab.curves.novelty import Novelty
-from wavelab.curves.regions import region_table
+from wavelab.curves.regions import MIN_BAYES_FACTOR, region_table
 from wavelab.curves.replicates import average, specimens
 from wavelab.curves.summary import MODELS, Summary, summarise
 from wavelab.selection import ConvergenceWarning
@@ -227,16 +227,16 @@ class WaveletRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
         -------
         DataFrame
             The columns of `region_table`. Unless y was a vector, each response has its block of
-            rows. A response with no evidence for any region has no rows.
+            rows. A region is listed only if its odds of inclusion are 3 times the prior's.
         """
         titles, layout = self._titles(names), self.layout_.along(axis)
         if not hasattr(self, "importance_"):
             raise ValueError("this model was saved by wavelab 0.2; fit it again to list regions")
-        shares = self.importance_.reshape(len(titles), -1)
-        tables = [
-            region_table(layout, own, part.inclusion.mean(axis=0), self.prior_inclusion_, count)
-            for own, part in zip(shares, self._summaries, strict=True)
-        ]
+        shares, prior, tables = self.importance_.reshape(len(titles), -1), self.prior_inclusion_, []
+        for own, part in zip(shares, self._summaries, strict=True):
+            inclusion = part.inclusion.mean(axis=0)
+            supported = inclusion * (1 - prior) >= MIN_BAYES_FACTOR * prior * (1 - inclusion)
+            tables.append(region_table(layout, own, inclusion, prior, supported, count))
         if not self._response_shape:
             return tables[0]
         return pd.concat(tables, keys=titles, names=["response", None])

@@ -115,7 +115,7 @@ def draw_latent(state: State, rng: Generator) -> State:
         bound = U.max(axis=1) - own if turn == 0 else own - U[rows, j]
         mean, sd = conditional_step(state, Y, j)
         t = bound + sd * truncated_normal((mean - bound) / sd, turn == 0, rng)
-        Y = Y + t[:, None] * directions(J)[j]
+        Y = Y + t[:, None] * directions(J).take(j, axis=0)
     return replace(state, Y=Y)
 
 

@@ -17,7 +17,7 @@ from wavelab.selection.gibbs import Move, State, accept, conditional_step, log_s
 from wavelab.selection.latent import directions
 from wavelab.selection.slabs import DiagonalSlab
 
-LEAPFROGS = 16
+LEAPFROGS = 11
 SPREADS = (0.3, 0.15, 0.15)  # standard deviations of the proposed changes in log |B|
 JUMPS = 500  # births and deaths proposed in each sweep
 
@@ -25,7 +25,7 @@ JUMPS = 500  # births and deaths proposed in each sweep
 def centred(state: State) -> tuple[Array, Array]:
     """Y with the integrated part of its noise at its mean, and that part's standard deviation."""
     t, sd = conditional_step(state, state.Y, state.z)
-    return state.Y + t[:, None] * directions(len(state.L) + 1)[state.z], sd
+    return state.Y + t[:, None] * directions(len(state.L) + 1).take(state.z, axis=0), sd
 
 
 def hamiltonian(state: State, rng: Generator) -> State:
@@ -38,28 +38,30 @@ def hamiltonian(state: State, rng: Generator) -> State:
 
     X, P, B, L = state.X, state.P, state.B, state.L
     Y, sd = centred(state)
-    noise, slope = Y - state.mean, np.empty(Y.shape)
+    noise, slope = np.asfortranarray(Y - state.mean), np.empty(Y.shape, order="F")
     R = np.linalg.cholesky(state.A)
     root = np.linalg.inv(R).T  # B = root W L′
     F, K, W = X @ root, root.T @ P @ root, R.T @ B @ state.Omega @ L
 
     def potential(W: Array) -> tuple[float, Array]:
         """U = ½ tr W′KW − ℓ, and its gradient."""
-        fit, KW = log_likelihood(noise + F @ W @ L.T, state.z, sd, slope), K @ W
-        return np.vdot(W, KW) / 2 - fit, KW - F.T @ slope @ L
+        moved = noise + np.matvec(F, L @ W.T).T  # F W L′, which is faster one class at a time
+        fit, KW = log_likelihood(moved, state.z, sd, slope), K @ W
+        return np.vdot(W, KW) / 2 - fit, KW - np.vecmat(slope.T, F).T @ L
 
-    step = min(0.8, 1.8 * W.size**-0.25) * rng.uniform(0.5, 1)
+    step = min(1.1, 2.6 * W.size**-0.25) * rng.uniform(0.5, 1)
     V, (U, gradient) = rng.standard_normal(W.shape), potential(W)
     energy = U + np.vdot(V, V) / 2
+    V = V - step / 2 * gradient
     for _ in range(LEAPFROGS):
-        V = V - step / 2 * gradient
         W = W + step * V
         U, gradient = potential(W)
-        V = V - step / 2 * gradient
+        V = V - step * gradient
+    V = V + step / 2 * gradient  # the last kick, like the first, is half a step
     if not accept(energy - U - np.vdot(V, V) / 2, rng):
         return state
     B = root @ W @ L.T
-    return replace(state, B=B, Y=noise + X @ B)
+    return replace(state, B=B, Y=Y + X @ (B - state.B))
 
 
 def rescale(state: State, rng: Generator) -> State:
@@ -104,12 +106,12 @@ def birth_and_death(state: State, rng: Generator) -> State:
     columns = rng.choice(problem.p, JUMPS, p=weights / weights.sum())
     births = width[columns, None] * rng.standard_normal((JUMPS, problem.q)) @ state.L.T
     Y, sd = centred(state)
-    gamma, B = state.gamma.copy(), np.zeros((problem.p, problem.q))
+    noise, gamma, B = Y - state.mean, state.gamma.copy(), np.zeros((problem.p, problem.q))
     B[gamma] = state.B[1:]
     D, log_u = np.ascontiguousarray(problem.D.T), -rng.standard_exponential(JUMPS)
     jump(gamma, B, Samples.of(Y, state.z, sd), D, *terms, columns, births, log_u)
     moved = replace(state, gamma=gamma, B=np.vstack([state.B[0], B[gamma]]))
-    return replace(moved, Y=Y + moved.mean - state.mean)
+    return replace(moved, Y=noise + moved.mean)
 
 
 MOVES: tuple[Move, ...] = (hamiltonian, rescale, birth_and_death)
