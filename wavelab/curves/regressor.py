@@ -2,9 +2,10 @@
 
 import warnings
 from collections.abc import Sequence
-from typing import Any, Literal, Self, overload
+from typing import TYPE_CHECKING, Any, Literal, Self, overload
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import stdtr
 from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
@@ -13,13 +14,25 @@ from sklearn.utils.validation import check_is_fitted
 from wavelab._checks import Array, Seed, positive, real_array, whole_number
 from wavelab._progress import progress_bar
 from wavelab.curves import recipes
-from wavelab.curves.basis import Basis
-from wavelab.curves.inputs import Scaling, given_groups, new_curves, training_curves
+from wavelab.curves.basis import Design
+from wavelab.curves.inputs import (
+    Scaling,
+    given_groups,
+    new_curves,
+    require_room_for_covariates,
+    training_curves,
+    upgraded,
+)
 from wavelab.curves.novelty import Novelty
+from wavelab.curves.regions import MIN_BAYES_FACTOR, region_table
 from wavelab.curves.replicates import average, specimens
 from wavelab.curves.summary import MODELS, Summary, summarise
 from wavelab.selection import ConvergenceWarning
 from wavelab.selection._checks import probability
+from wavelab.selection.export import data_tree
+
+if TYPE_CHECKING:
+    from xarray import DataTree
 
 MAX_RESPONSES = 100
 EXPECTED_SIZE = {"default": 10, "published": 20}
@@ -30,7 +43,8 @@ class WaveletRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
     """Predict one or many responses from curves, averaging over subsets of wavelet coefficients.
 
     X has one curve per row, sampled at evenly spaced points: up to 20,000 curves of 8,192 points.
-    If it is a DataFrame or the result of `read_curves`, new curves are aligned with its columns.
+    If it is a DataFrame or the result of `read_curves`, new curves are aligned with its columns,
+    and a spectrum with bands cut out is transformed segment by segment.
 
     Parameters
     ----------
@@ -39,6 +53,10 @@ class WaveletRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
         basis, and runs until its chains agree. The units of X and Y do not affect it.
         "published" is the analysis of the biscuit doughs in Vannucci's talk: one basis, one search
         of 100,000 steps a chain for all responses, and a fixed AR(1) slab that suits absorbances.
+    covariates
+        The columns of X that are not points of the curve: by name or, in an array, by position.
+        They are in every model, and their units do not matter. Any other named column among
+        wavelengths is refused.
     wavelet, levels
         The basis. The default depth leaves two scaling coefficients.
     shifts
@@ -59,8 +77,11 @@ class WaveletRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
     Attributes
     ----------
     coef_, intercept_
-        The posterior mean, such that a prediction is ``X @ coef_.T + intercept_``. This and the
-        next two have a first axis for the responses, unless y was a vector.
+        The posterior mean, such that a prediction is ``X @ coef_.T + intercept_``: a covariate has
+        its coefficient at its own column. This and the next three have a first axis for the
+        responses, unless y was a vector.
+    importance_
+        For each point of the curve, its share of the squared standardised coefficients.
     inclusion_
         The probability that a coefficient is in the model, by level (rows: the scaling block, then
         coarse to fine) and by the point of the curve that it covers (columns).
@@ -68,6 +89,8 @@ class WaveletRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
         The standard deviation of the noise in each response.
     prior_inclusion_
         What ``inclusion_`` would be everywhere if the data said nothing.
+    layout_
+        Which columns of X are points of the curve, their positions, and the segments between gaps.
     groups_
         Each training curve's specimen, numbered from 0: as given to `fit`, or as found.
     outliers_
@@ -76,6 +99,9 @@ class WaveletRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
         Whether all the chains agree; and for each response, the checks and a chain's length.
     slab_scale_ : default recipe only
         The c that each response learnt, for standardised data.
+    scan_correlation_ : default recipe only
+        For each response, the correlation between the errors of two scans of a specimen under
+        which held-out specimens were best predicted. At 1, a specimen counts as one scan.
     posterior_ : published recipe only
         The `SampledPosterior`, for the wavelet coefficients of X and the standardised responses.
 
@@ -92,6 +118,7 @@ class WaveletRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
         self,
         recipe: Literal["default", "published"] = "default",
         *,
+        covariates: Sequence[str | int] | str | None = None,
         wavelet: str = "db4",
         levels: int | None = None,
         shifts: int = 8,
@@ -103,6 +130,7 @@ class WaveletRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
         progress: bool | None = None,
     ) -> None:
         self.recipe = recipe
+        self.covariates = covariates
         self.wavelet = wavelet
         self.levels = levels
         self.shifts = shifts
@@ -116,29 +144,31 @@ class WaveletRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
     def fit(self, X: Any, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Fit to curves X and responses y: a vector, or a matrix with one column per response.
 
-        Curves with the same entry in ``groups`` are scans of one specimen, which counts once.
+        Curves with the same entry in ``groups`` are scans of one specimen, and share its error.
         Without ``groups``, evident replicates are found and reported in a `ReplicateWarning`.
         """
-        curves, y = training_curves(self, X, y, multi_output=True, ensure_min_samples=2)
-        responses = real_array(y, "y")
+        values, y = training_curves(self, X, y, multi_output=True, ensure_min_samples=2)
+        curves, responses = self.layout_.split(values)[0], real_array(y, "y")
         Y, self._response_shape = responses.reshape(len(curves), -1), responses.shape[1:]
         whole_number(Y.shape[1], "the number of responses", 1, MAX_RESPONSES)
         self.groups_ = codes = specimens(curves, Y, given_groups(X, groups))
+        require_room_for_covariates(self.layout_, codes.max() + 1)
         settings, rng = self._settings(), np.random.default_rng(self.random_state)
         self._novelty = Novelty.of(curves, codes)
-        self._x = Scaling.of(average(curves, codes), shared=True)
+        self._x = Scaling.of_table(average(values, codes), self.layout_)
         self._y = Scaling.of(average(Y, codes), shared=False)
         if self.recipe == "published":
-            self._x = Scaling(self._x.mean, np.ones(()))
-        table = recipes.Table(self._x(curves), self._y(Y), codes)
+            self._x.scale[self.layout_.points] = 1  # its slab is in the units of the curves
+        table = recipes.Table(self._x(values), self._y(Y), codes)
         with progress_bar(1, "step", self.progress) as bar:
             if self.recipe == "published":
                 self.posterior_ = recipes.published(table, settings, rng, bar)
-                parts = summarise(self.posterior_, settings.basis, 0, MODELS, rng)
+                parts = summarise(self.posterior_, settings.design, 0, table.specimens, MODELS, rng)
             else:
-                parts, scales = recipes.default(table, settings, rng, bar)
+                parts, scales, correlations = recipes.default(table, settings, rng, bar)
                 self.slab_scale_ = self._shaped(scales)
-        self._keep(parts, settings)
+                self.scan_correlation_ = self._shaped(correlations)
+        self._keep(parts, settings, self.layout_.split(table.X)[0].var(axis=0))
         for r, checks in enumerate(self.diagnostics_):
             if not checks.converged:
                 message = f"Response {r}: {checks.verdict} See max_iterations."
@@ -171,8 +201,8 @@ class WaveletRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
 
     def novelty(self, X: Any) -> Array:
         """How unlike the training curves each curve is. Ordinary ones score below 1."""
-        curves = new_curves(self, X)
-        return self._novelty(curves)
+        values = new_curves(self, X)
+        return self._novelty(self.layout_.split(values)[0])
 
     def coef_interval(self, level: float = 0.9) -> tuple[Array, Array]:
         """A pointwise credible band for the coefficient curves. Each end has the shape of coef_."""
@@ -181,29 +211,82 @@ class WaveletRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
         lower, upper = np.stack(ends, axis=1) * self._y.scale[:, None] / self._x.scale
         return self._shaped(lower), self._shaped(upper)
 
+    def regions(
+        self, count: int = 5, axis: ArrayLike | None = None, names: Sequence[str] | None = None
+    ) -> pd.DataFrame:
+        """A short table of the regions of the curve that matter, the most important first.
+
+        Parameters
+        ----------
+        count : int
+            The most regions to list for each response.
+        axis, names
+            The positions of the points (by default X's), and the names of the responses.
+
+        Returns
+        -------
+        DataFrame
+            The columns of `region_table`. Unless y was a vector, each response has its block of
+            rows. A region is listed only if its odds of inclusion are 3 times the prior's.
+        """
+        titles, layout = self._titles(names), self.layout_.along(axis)
+        if not hasattr(self, "importance_"):
+            raise ValueError("this model was saved by wavelab 0.2; fit it again to list regions")
+        shares, prior, tables = self.importance_.reshape(len(titles), -1), self.prior_inclusion_, []
+        for own, part in zip(shares, self._summaries, strict=True):
+            inclusion = part.inclusion.mean(axis=0)
+            supported = inclusion * (1 - prior) >= MIN_BAYES_FACTOR * prior * (1 - inclusion)
+            tables.append(region_table(layout, own, inclusion, prior, supported, count))
+        if not self._response_shape:
+            return tables[0]
+        return pd.concat(tables, keys=titles, names=["response", None])
+
+    def to_arviz(self, names: Sequence[str] | None = None) -> "DataTree":
+        """The chains that ``diagnostics_`` judges, in the form that ArviZ reads.
+
+        Parameters
+        ----------
+        names
+            The names of the responses.
+
+        Returns
+        -------
+        xarray.DataTree
+            Its ``posterior`` group holds ``log_posterior`` and ``model_size`` by chain, draw and
+            (unless y was a vector) response. Each has 1,000 evenly spaced draws after burn-in,
+            averaged over the shifts.
+        """
+        titles = self._titles(names)
+        series = {
+            "log posterior": np.stack([part.log_posterior for part in self._summaries], axis=-1),
+            "model size": np.stack([part.size for part in self._summaries], axis=-1),
+        }
+        if self._response_shape:
+            return data_tree(series, response=titles)
+        return data_tree({name: trace[..., 0] for name, trace in series.items()})
+
     def plot(
         self,
         axis: ArrayLike | None = None,
         names: Sequence[str] | None = None,
-        xlabel: str = "wavelength",
+        xlabel: str | None = None,
         level: float = 0.9,
     ) -> Any:
         """Draw each response's coefficient curve over ``axis``, with its credible band."""
         from wavelab.curves.regression_plots import coefficients
 
-        return coefficients(self, axis, names, xlabel, level)
+        return coefficients(self, axis, self._titles(names), xlabel, level)
 
     def plot_importance(
         self,
         axis: ArrayLike | None = None,
         names: Sequence[str] | None = None,
-        xlabel: str = "wavelength",
+        xlabel: str | None = None,
     ) -> Any:
         """Draw which wavelengths and scales matter to each response."""
         from wavelab.curves.regression_plots import importance
 
-        check_is_fitted(self)
-        return importance(self, axis, names, xlabel)
+        return importance(self, axis, self._titles(names), xlabel)
 
     def plot_diagnostics(self, response: int = 0) -> Any:
         """Draw one response's chains: their traces, and how far their answers agree."""
@@ -216,32 +299,36 @@ class WaveletRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
             part.steps, part.log_posterior, part.size, part.inclusion, self.diagnostics_[r]
         )
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(upgraded(state))
+
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "coef_")
 
     def _settings(self) -> recipes.Settings:
         if self.recipe not in ("default", "published"):
             raise ValueError(f"recipe must be 'default' or 'published', not {self.recipe!r}")
-        p = self.n_features_in_
-        basis = Basis.of(p, self.wavelet, self.levels)
+        design, p = Design.of(self.layout_, self.wavelet, self.levels), len(self.layout_.points)
         size = EXPECTED_SIZE[self.recipe] if self.expected_size is None else self.expected_size
         most = max(1280 * p, 1_280_000) if self.max_iterations is None else self.max_iterations
         return recipes.Settings(
-            basis,
-            basis.shifts(self.shifts),
+            design,
+            design.basis.shifts(self.shifts),
             min(float(positive(size, "expected_size")) / p, 0.5),
             whole_number(self.chains, "chains", 1),
             whole_number(most, "max_iterations", 1),
             self.workers,
         )
 
-    def _keep(self, parts: list[Summary], settings: recipes.Settings) -> None:
-        """Set the fitted attributes, in the units of the data."""
+    def _keep(self, parts: list[Summary], settings: recipes.Settings, variance: Array) -> None:
+        """Set the fitted attributes, in the units of the data. ``variance`` is each point's."""
         self._summaries, self.n_iter_ = parts, np.array([part.iterations for part in parts])
         self.diagnostics_ = [part.diagnostics for part in parts]
         self.converged_ = all(checks.converged for checks in self.diagnostics_)
         self.inclusion_ = self._shaped([part.inclusion.mean(axis=0) for part in parts])
         self.prior_inclusion_ = settings.w
+        squares = [variance * self.layout_.split(part.curve)[0] ** 2 for part in parts]
+        self.importance_ = self._shaped([own / (own.sum() or 1) for own in squares])
         t = np.abs([part.residuals for part in parts])
         outlying = (2 * stdtr(self.groups_.max(), -t) < FALSE_ALARM / t.size).any(axis=0)
         self.outliers_ = np.flatnonzero(outlying[self.groups_])
@@ -249,6 +336,17 @@ class WaveletRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
         curves = np.array([part.curve for part in parts]) * self._y.scale[:, None] / self._x.scale
         self.intercept_ = self._shaped(self._y.mean - curves @ self._x.mean)
         self.coef_ = self._shaped(curves)
+
+    def _titles(self, names: Sequence[str] | None) -> list[str]:
+        """The names of the responses, checked against the fit."""
+        check_is_fitted(self)
+        q = len(self._summaries)
+        if names is None:
+            return [f"Response {r}" for r in range(q)]
+        titles = [names] if isinstance(names, str) else [str(name) for name in names]
+        if len(titles) != q:
+            raise ValueError(f"there are {len(titles)} names for {q} response(s)")
+        return titles
 
     def _shaped(self, per_response: ArrayLike) -> Array:
         """Drop the first axis if y was a vector."""
@@ -258,5 +356,5 @@ class WaveletRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
     def _checked(self, X: Any) -> Array:
         """Curves to predict from, with a warning if any is novel."""
         curves = new_curves(self, X)
-        self._novelty.warn(curves, stacklevel=4)
+        self._novelty.warn(self.layout_.split(curves)[0], stacklevel=4)
         return curves
