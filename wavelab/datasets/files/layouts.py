@@ -219,8 +219,8 @@ def _find_axis(way: Layout, x: str | int | bool | None) -> Layout:
         return numbered if cell.counts(numbered.inside[0]) else way
     if x is not None:
         names = [list(filter(is_name, line)) for line in way.lines[:HEAD, :200]]
-        numbers = [[str(way.number(i))] for i in range(len(names))]
-        stated = cell.find_name(str(x), names) or cell.find_name(str(x), numbers)
+        numbered_as = [[str(way.number(i))] for i in range(len(names))]
+        stated = cell.find_name(str(x), names) or cell.find_name(str(x), numbered_as)
         return _with_axis(way, stated[0]) if stated else way
     found = way
     for i, line in enumerate(way.lines[:HEAD]):

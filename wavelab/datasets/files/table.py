@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, islice
-from numbers import Integral
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
@@ -170,9 +169,10 @@ def read_table(
 
 def _checked(rows: Any) -> Rows:
     match rows:
-        case [Integral() as first, Integral() | None as last] if 1 <= first <= (last or first):
-            if last != 0:
-                return int(first), None if last is None else int(last)
+        case [int() | np.integer() as first, None] if first >= 1:
+            return int(first), None
+        case [int() | np.integer() as first, int() | np.integer() as last] if 1 <= first <= last:
+            return int(first), int(last)
     raise ValueError(
         "rows must be the table's first and last row, counted from 1, as in rows=(3, 80) or "
         f"rows=(3, None), not {rows!r}"
@@ -198,12 +198,12 @@ def _limit(cells: int = 0, size: int = 0) -> None:
 
 def _rectangle(numbered: Iterator[tuple[int, list[str]]]) -> tuple[Cells, np.ndarray, np.ndarray]:
     """Gather the rows that hold anything, a few at a time, so that few are ever Python's lists."""
-    parts, count, width = [], 0, 0
+    parts, count, width, header = [], 0, 0, False
     filled = (entry for entry in numbered if "".join(entry[1]).strip())
     while chunk := list(islice(filled, 500)):
         numbers, rows = zip(*chunk, strict=True)
         count, width = count + len(rows), max(width, *map(len, rows))
-        if not parts:
+        if count == len(rows):
             header = not any(map(is_number, rows[0]))  # a first row of names is not counted
         _limit((count - header) * width)
         texts = np.array(list(map(str.strip, chain.from_iterable(rows))), "T")
