@@ -52,7 +52,7 @@ def test_results_are_saved_beside_what_identifies_their_rows():
     own = OwnData("lab.csv", pd.DataFrame())
     own.read_curves()
     rows = np.arange(24) % 10 == 2
-    own.keep({"first": own.data.X[rows, 0]}, rows)
+    own.keep({"first": own.data.X[:, 0]}, rows)
     own.save("firsts")
     saved = pd.read_csv("lab-firsts.csv")
     assert list(saved) == ["curve", "kind", "fat", "first"]

@@ -115,15 +115,14 @@ class OwnData:
         Parameters
         ----------
         columns
-            Each result by its name, with an entry for each row.
+            Each result by its name, with an entry for each sample or curve.
         rows : array of bool, optional
-            The samples or curves that the results are for. By default they are for all.
+            The samples or curves to keep. By default all are kept.
         """
         known = self._identifiers()
-        if rows is not None:
-            known = known[np.asarray(rows)].reset_index(drop=True)
         new = pd.DataFrame({name: np.asarray(v) for name, v in columns.items()}, known.index)
-        self._results = pd.concat([known, new], axis=1)
+        table = pd.concat([known, new], axis=1)
+        self._results = table if rows is None else table[np.asarray(rows)]
 
     def save(self, suffix: str) -> None:
         """Show the results, and write them to a CSV file in the current folder.
@@ -136,7 +135,7 @@ class OwnData:
             The end of the name: "denoised" turns ``run.txt`` into ``run-denoised.csv``.
         """
         if self.results.empty:
-            print("The table of results has no rows, so nothing is saved.")
+            print("No cell was left blank to be predicted, so nothing is saved.")
             return
         _display(self.results)
         if self._file is None:
