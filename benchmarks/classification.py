@@ -94,22 +94,24 @@ def speed(oils):
     report("its peak memory, MB", peak_megabytes(code), at_most=1000)
 
 
-def scaling(seeds=5):
+def scaling():
     """Three classes of 256 points. How long the chains run varies, so times are means over seeds."""
+    converged = []
 
     def fit(data, seed):
         model = WaveletClassifier(random_state=seed, progress=False).fit(data, data.labels)
         converged.append(model.converged_)
 
-    WaveletClassifier(random_state=0).fit(data := mixture_classes(30, 8, rng=0), data.labels)
-    converged, times = [], []
-    for seed in range(seeds):
-        data, more = (mixture_classes(n, 256, rng=seed) for n in (600, 6000))
+    def seconds(n, seed):
+        data = mixture_classes(n, 256, rng=seed)
         jobs = partial(fit, data, seed), partial(baselines.lda, data.X, data.labels)
-        times.append(cpu_seconds(*jobs, partial(fit, more, seed), repeats=1))
-    ours, lda, larger = np.mean(times, axis=0)
+        return cpu_seconds(*jobs, repeats=1)
+
+    WaveletClassifier(random_state=0).fit(data := mixture_classes(30, 8, rng=0), data.labels)
+    ours, lda = np.mean([seconds(600, seed) for seed in range(6)], axis=0)
     report("600 curves of 256 points: CPU seconds", ours)
     report("    over 10-fold cross-validated PCA with LDA's", ours / lda, at_most=8)
+    larger = np.mean([seconds(6000, seed)[0] for seed in range(2)])
     report("6,000 curves: CPU time over that of 600", larger / ours, at_most=12)
     report("share of these fits that converged", np.mean(converged), at_least=1)
 

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from wavelab.curves import ReplicateWarning, WaveletRegressor
-from wavelab.curves.replicates import balance, find_replicates, specimens
+from wavelab.curves.recipes import choose
+from wavelab.curves.replicates import balance, effective_size, find_replicates, specimens
 from wavelab.datasets import biscuits, coffee, mixture_classes, mixtures
 
 pytestmark = pytest.mark.filterwarnings(
@@ -97,6 +98,56 @@ def test_intervals_cover_new_specimens(doughs):
         lower, upper = fit.predict_interval(scans(doughs, b, rng))
         shares.append(np.mean((lower < y[b]) & (y[b] < upper)))
     assert 0.85 < np.mean(shares) < 0.95
+
+
+@pytest.mark.parametrize("correlation", [0, 0.25, 1])
+def test_the_effective_size_gives_the_variance_of_the_mean(correlation):
+    codes = np.repeat(range(4), [1, 2, 2, 7])
+    covariance = correlation * (codes[:, None] == codes) + (1 - correlation) * np.eye(12)
+    weights = 1 / np.bincount(codes)[codes] / 4
+    assert 1 / effective_size(codes, correlation) == pytest.approx(weights @ covariance @ weights)
+
+
+def test_the_winner_of_a_close_contest_is_not_believed():
+    close, clear = [[1, 4], [4, 2]], [[3, 3], [1, 1]]  # by candidate and fold
+    best, optimism = choose(np.stack([close, clear], axis=-1).astype(float))
+    assert best.tolist() == [0, 1]
+    assert_allclose(optimism, [np.sqrt((4 + 4) / (1 + 4)), 1])
+
+
+def test_scans_with_errors_of_their_own_count_and_those_with_shared_errors_do_not():
+    rng, groups = np.random.default_rng(0), np.arange(24).repeat(6)
+    X = rng.standard_normal((24, 32))[groups] + 0.05 * rng.standard_normal((144, 32))
+    own = X[:, ::3].sum(axis=1) + 0.01 * rng.standard_normal(144)
+    shared = rng.standard_normal((24, 4))[groups]
+    fit = WaveletRegressor(**QUICK, random_state=0).fit(X, np.c_[own, shared], groups)
+    assert fit.scan_correlation_[0] < 1 == np.median(fit.scan_correlation_[1:])
+
+
+def test_groups_do_not_spoil_a_fit_to_several_instruments():
+    """The response is a small difference between two overlapping bands, in noisy scans."""
+    t, logs = np.linspace(-1, 1, 128), []
+    bands = np.exp(-(((t - [[-0.5], [0], [0.04], [0.5]]) / 0.15) ** 2))
+    for seed in range(6):
+        rng = np.random.default_rng(seed)
+        heights = rng.standard_normal((130, 4)) @ [
+            [9, 9, 9, 9],
+            [0, 1, -1, 0],
+            [3, 0, 0, 0],
+            [0, 0, 0, 3],
+        ]
+        gain, slope = rng.normal(1, 0.03, (3, 1, 1)), rng.standard_normal((3, 1, 1))
+        X = np.vstack(gain * (heights @ bands) + slope * t + rng.normal(0, 0.1, (3, 130, 128)))
+        y = np.tile(heights[:, 1] - heights[:, 2] + rng.normal(0, 0.2, 130), 3)
+        specimen = np.tile(np.arange(130), 3)
+        known = specimen < 30
+        fits = [
+            WaveletRegressor(**QUICK, random_state=seed).fit(X[known], y[known], groups)
+            for groups in (specimen[known], np.arange(90))
+        ]
+        logs.append([np.log(np.mean((f.predict(X[~known]) - y[~known]) ** 2)) / 2 for f in fits])
+    grouped, plain = np.exp(np.mean(logs, axis=0))
+    assert grouped <= 1.1 * plain, grouped / plain
 
 
 def test_given_groups_and_found_ones_give_one_fit(doughs):

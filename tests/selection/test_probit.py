@@ -36,7 +36,7 @@ from wavelab.selection import (
 )
 from wavelab.selection.gibbs import SWEEP
 from wavelab.selection.latent import class_probabilities, winners
-from wavelab.selection.latent_kernel import log_likelihood
+from wavelab.selection.latent_kernel import Samples, jump, log_likelihood
 
 MODELS = np.array(list(product([False, True], repeat=3)))
 
@@ -137,6 +137,37 @@ def test_the_likelihood_is_the_chance_of_the_classes_and_has_its_gradient():
     slope, nudge = np.empty((8, 3)), 1e-6 * rng.normal(size=(8, 3))
     assert log_likelihood(Y, z, sd, slope) == pytest.approx(plain(Y))
     assert np.vdot(slope, nudge) == pytest.approx(plain(Y + nudge) - plain(Y), rel=1e-4)
+
+
+def test_the_spline_for_log_phi_is_accurate_everywhere():
+    one, slope = np.ones(1, dtype=int), np.empty((1, 1))
+    for m in np.linspace(-20, 9, 1001):
+        assert abs(log_likelihood(np.array([[m]]), one, np.ones(1), slope) - log_ndtr(m)) < 1e-9
+        assert abs(slope[0, 0] - np.exp(stats.norm.logpdf(m) - log_ndtr(m))) < 1e-6
+
+
+@pytest.mark.parametrize("J", [2, 5])
+def test_jumps_that_stop_early_decide_as_a_full_score_would(J):
+    rng, n, p = np.random.default_rng(0), 150, 12
+    D, Y, sd = rng.normal(size=(p, n)), rng.normal(size=(n, J - 1)), rng.uniform(0.5, 2, n)
+    z, terms = winners(Y), Bernoulli(0.4).terms(p)
+    columns, log_u = rng.integers(p, size=300), -rng.standard_exponential(300)
+    births = rng.normal(0, 0.2, (300, J - 1))
+    gamma, B = np.zeros(p, dtype=bool), np.zeros((p, J - 1))
+    jump(gamma, B, Samples.of(Y, z, sd), D, *terms, columns, births, log_u)
+
+    def score(B):
+        return log_likelihood(Y + D.T @ B, z, sd, Y[:0]) + terms.log_probability(B.any(axis=1))
+
+    plain, accepted = np.zeros((p, J - 1)), 0
+    for j, birth, least in zip(columns, births, log_u, strict=True):
+        new = plain.copy()
+        new[j] = 0 if plain[j].any() else birth
+        if score(new) - score(plain) > least:
+            plain, accepted = new, accepted + 1
+    assert 10 < accepted < 290
+    assert_array_equal(B, plain)
+    assert_array_equal(gamma, plain.any(axis=1))
 
 
 def test_a_tiny_binary_problem_matches_numerical_integration():

@@ -84,11 +84,11 @@ class Table(NamedTuple):
 
 
 class Learnt(NamedTuple):
-    """What `learn` finds. Each field has an entry for each response."""
+    """What `learn` finds. Each field has an entry for each response along its last axis."""
 
     c: Array
     calibration: Array  # the factor on the posterior's spread
-    loss: Array  # the mean squared error for held-out specimens
+    loss: Array  # a row for each fold: the sum of its held-out specimens' mean squared errors
 
 
 def published(
@@ -117,13 +117,27 @@ def default(
     tables = [table._replace(correlation=value) for value in correlations]
     searches = [Searches(settings, rng, bar) for _ in tables]
     learnt = [learn(*pair, folds, short) for pair in zip(tables, searches, strict=True)]
-    best = np.argmin([own.loss for own in learnt], axis=0)
+    best, optimism = choose(np.array([own.loss for own in learnt]))
     found: dict[int, Summary] = {}
     for i in np.unique(best):
         responses = np.flatnonzero(best == i).tolist()
-        found |= run_until_agreed(tables[i], searches[i], learnt[i], responses, steps)
+        chosen = learnt[i]._replace(calibration=optimism * learnt[i].calibration)
+        found |= run_until_agreed(tables[i], searches[i], chosen, responses, steps)
     c = np.array([learnt[i].c[r] for r, i in enumerate(best)])
     return [found[r] for r in sorted(found)], c, np.take(correlations, best)
+
+
+def choose(loss: Array) -> tuple[Indices, Array]:
+    """Each response's best candidate, from losses by candidate, fold and response.
+
+    The least of several losses is too small. So each fold is also scored with the candidate that
+    the other folds would choose. The second result is the factor by which that raises the errors.
+    """
+    total = loss.sum(axis=1)
+    by_the_others = (total[:, None] - loss).argmin(axis=0)
+    nested, least = np.take_along_axis(loss, by_the_others[None], 0)[0].sum(axis=0), total.min(0)
+    ratio = np.divide(nested, least, out=np.ones_like(least), where=least > 0)
+    return total.argmin(axis=0), np.sqrt(ratio)
 
 
 def run_until_agreed(
@@ -210,7 +224,8 @@ def learn(table: Table, searches: Searches, folds: Indices, steps: int) -> Learn
         mean, variance = moments.transpose(1, 2, 0) / len(searches.settings.shifts)
         errors[held], squares[held] = np.abs(Y - mean) / np.sqrt(variance), (Y - mean) ** 2
     calibration = average(errors, table.specimen).mean(axis=0) / np.sqrt(2 / np.pi)
-    return Learnt(c, calibration, average(squares, table.specimen).mean(axis=0))
+    squares /= np.bincount(table.specimen)[table.specimen, None]
+    return Learnt(c, calibration, np.array([squares[folds == f].sum(axis=0) for f in range(FOLDS)]))
 
 
 def slab_evidence(problem: Problem, model: Component) -> tuple[float, float]:

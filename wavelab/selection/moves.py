@@ -18,8 +18,8 @@ from wavelab.selection.latent import directions
 from wavelab.selection.slabs import DiagonalSlab
 
 LEAPFROGS = 11
-SPREADS = (0.3, 0.15, 0.15)  # standard deviations of the proposed changes in log |B|
-JUMPS = 500  # births and deaths proposed in each sweep
+SPREADS = (0.3, 0.15) * 3  # standard deviations of the proposed changes in log |B|
+JUMPS = 1500  # births and deaths proposed in each sweep
 
 
 def centred(state: State) -> tuple[Array, Array]:
@@ -100,7 +100,7 @@ def birth_and_death(state: State, rng: Generator) -> State:
         return state
     precision = problem.slab.precisions(problem.G)
     width = np.sqrt(state.s / np.where(terms.free & (precision > 0), precision, np.inf))
-    weights = expit(terms.by_column) * width * np.sqrt(problem.G.diagonal())
+    weights = np.sqrt(expit(terms.by_column) * width * np.sqrt(problem.G.diagonal()))
     if not weights.any():
         return state
     columns = rng.choice(problem.p, JUMPS, p=weights / weights.sum())
