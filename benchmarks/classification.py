@@ -2,10 +2,10 @@
 
 Usage: python benchmarks/classification.py [--splits N] [--folder FOLDER] [PART ...]
 
-The parts are speed, scaling, mixing, coin_flips, olive_oils, meat_nir_850_1048 and fresh_meat_ftir. The
-first four take five minutes, and so do the rest. wavelab does not distribute the two meat sets.
-FOLDER, by default `practice` inside WAVELAB_DATA, holds them as CSV files: one spectrum per row, a
-column for each wavelength, and the columns `species` and `specimen`.
+The parts are speed, scaling, mixing, coin_flips, olive_oils, meat_nir_850_1048 and fresh_meat_ftir.
+They take about twelve minutes in all. wavelab does not distribute the two meat sets. FOLDER, by
+default `practice` inside WAVELAB_DATA, holds them as CSV files: one spectrum per row, a column for
+each wavelength, and the columns `species` and `specimen`.
 """
 
 import argparse
@@ -95,7 +95,7 @@ def speed(oils):
 
 
 def scaling():
-    """Three classes of 256 points. How long the chains run varies, so times are means over seeds."""
+    """Three classes of 256 points. The chains' length varies, so times are means over seeds."""
     converged = []
 
     def fit(data, seed):

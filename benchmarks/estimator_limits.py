@@ -34,7 +34,7 @@ CASES = {
 
 
 def run(estimator, n, p, q, covariates):
-    """Curves are sums of bands and white noise. A response is a band's height; a class raises one."""
+    """Curves are noisy sums of bands. A response is a band's height, and a class raises one."""
     rng, t, count = np.random.default_rng(0), np.linspace(0, 1, p), max(q, 10)
     bands = np.exp(-0.5 * ((t - np.linspace(0.05, 0.95, count)[:, None]) * 3 * count) ** 2)
     heights = rng.standard_normal((n + NEW, count))

@@ -121,7 +121,7 @@ def test_new_tables_are_matched_by_wavelength_and_by_name():
     assert_allclose(model.predict(other.iloc[:, ::-1]), model.predict(table.to_numpy()))
     with pytest.raises(ValueError, match="no column is named 'age'"):
         model.predict(table.drop(columns="age"))
-    with pytest.raises(ValueError, match="64 features, but .* expecting 66"):
+    with pytest.raises(ValueError, match=r"64 features, but .* expecting 66"):
         model.predict(X.to_numpy())
 
 

@@ -54,12 +54,12 @@ SURPRISE = 10  # a held-out curve that makes its label this many times less like
 class WaveletClassifier(ClassifierMixin, BaseEstimator):
     """Predict classes from curves, averaging over subsets of wavelet coefficients.
 
-    X has one curve per row, sampled at evenly spaced points: up to 20,000 curves of 8,192 points,
-    in 2 to 50 classes. The fit turns down the variation within classes, transforms each specimen's
-    mean curve, learns the slab's width, and runs until its chains agree. Cross-validation then
-    sets how sure its probabilities are. The units of X do not affect it. If X is a DataFrame or a
-    record of curves, new curves are matched to its wavelengths, and a spectrum with bands cut out
-    is transformed segment by segment.
+    X has one curve per row, sampled at evenly spaced points: up to 20,000 curves, 8,192 points and
+    10 million values in all, in 2 to 50 classes. The fit whitens within classes, transforms each
+    specimen's mean curve, learns the slab's width, and runs until its chains agree. Cross-
+    validation then sets how sure its probabilities are. The units of X do not affect it. If X is a
+    DataFrame or a record of curves, new curves are matched to its wavelengths, and a spectrum with
+    bands cut out is transformed segment by segment.
 
     Parameters
     ----------

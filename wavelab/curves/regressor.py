@@ -42,9 +42,9 @@ FALSE_ALARM = 0.05  # the chance that a table with normal errors has any outlier
 class WaveletRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
     """Predict one or many responses from curves, averaging over subsets of wavelet coefficients.
 
-    X has one curve per row, sampled at evenly spaced points: up to 20,000 curves of 8,192 points.
-    If it is a DataFrame or the result of `read_curves`, new curves are aligned with its columns,
-    and a spectrum with bands cut out is transformed segment by segment.
+    X has one curve per row, sampled at evenly spaced points: up to 20,000 curves, 8,192 points and
+    10 million values in all. If it is a DataFrame or the result of `read_curves`, new curves are
+    aligned with its columns, and a spectrum with bands cut out is transformed segment by segment.
 
     Parameters
     ----------
