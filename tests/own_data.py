@@ -1,15 +1,22 @@
 """Run the section "Your own data" of a lesson as a student would."""
 
 import ast
+import functools
 import itertools
 import re
 
-from wavelab.classroom import notebooks
+from wavelab.classroom.source import course_sources, solved
+
+
+@functools.cache
+def cells_of(number):
+    course = course_sources()
+    return solved(next(source for source in course if source.number == number), course).cells
 
 
 def section(number):
     """The sources of its code cells. The first holds the settings."""
-    cells = notebooks.read(notebooks.sources()[number]).cells
+    cells = cells_of(number)
     start = next(i for i, cell in enumerate(cells) if "## Your own data" in cell.source)
     own = itertools.takewhile(lambda c: not re.search(r"(?m)^## ", c.source), cells[start + 1 :])
     return [cell.source for cell in own if cell.cell_type == "code"]

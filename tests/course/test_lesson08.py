@@ -1,15 +1,13 @@
 """Lesson 8's own code against independent truth, and its cell for the student's file."""
 
-import re
-
 import numpy as np
 import pandas as pd
 import pytest
 import pywt
+from own_data import run_section
 from scipy.linalg import toeplitz
 
 import wavelab as wl
-from wavelab.classroom import notebooks
 from wavelab.course.lesson08 import experiments as page
 from wavelab.course.lesson08 import figures
 from wavelab.course.lesson08.files import example
@@ -103,17 +101,12 @@ def test_in_a_long_record_the_default_finds_the_rising_level_unaided():
 
 @pytest.fixture
 def run(tmp_path, monkeypatch):
-    """Run the cell of "Your own data" as a student would, and return its variables and picture."""
+    """Run "Your own data" as a student would, and return its variables and its last picture."""
     monkeypatch.chdir(tmp_path)
-    cells = notebooks.read(notebooks.sources()[8]).cells
-    (source,) = [cell.source for cell in cells if "file = None" in cell.source]
 
     def run(file=None, **settings):
-        code, last = source.rsplit("\n", 1)
-        for name, value in {"file": file, **settings}.items():
-            code = re.sub(rf"(?m)^{name} = \w+", f"{name} = {value!r}", code)
-        exec(code, names := {"wl": wl, "show": figures})
-        return names, eval(last, names)
+        page = run_section(8, file=file, **settings)
+        return page, page["shown"][-2]
 
     return run
 

@@ -8,10 +8,10 @@ import pandas as pd
 import pytest
 from downloads import require
 from numpy.testing import assert_allclose
+from own_data import run_section
 from scipy import stats
 
 import wavelab as wl
-from wavelab.classroom import notebooks
 from wavelab.course.lesson12 import experiments, figures
 from wavelab.curves import NoveltyWarning, ReplicateWarning, baselines
 from wavelab.curves.basis import Basis
@@ -97,20 +97,6 @@ def test_the_pages_default_predicts_the_fat_of_the_doughs_as_the_librarys_does()
     assert np.mean((ours - theirs) ** 2) < np.mean((theirs - test.Y[:, 0]) ** 2) / 4
 
 
-def run_own_curves(file, responses, groups):
-    """The page's cells, with the student's edits made."""
-    cells = notebooks.read(notebooks.sources()[12]).cells
-    start = next(i for i, cell in enumerate(cells) if cell.source.startswith("## Your own"))
-    imports = [cell for cell in cells if cell.cell_type == "code"][1]
-    code = "\n".join(c.source for c in [imports, *cells[start:-1]] if c.cell_type == "code")
-    edits = {"file = None": f"file = {file!r}", '["protein"]': repr(responses)}
-    for old, new in (edits | {'groups="sample"': f"groups={groups!r}"}).items():
-        assert code.count(old) == 1
-        code = code.replace(old, new)
-    exec(code, page := {})
-    return page
-
-
 @pytest.mark.parametrize("groups", ["id", None])
 def test_a_students_file_is_split_by_specimen_and_its_blanks_are_predicted(
     groups, tmp_path, monkeypatch
@@ -128,12 +114,12 @@ def test_a_students_file_is_split_by_specimen_and_its_blanks_are_predicted(
     table.to_csv("lab.csv", sep=";", decimal=",", index=False)
     Path("lab-predictions.csv").write_text("mine")
     with warnings.catch_warnings(action="ignore", category=ReplicateWarning):
-        page = run_own_curves("lab.csv", ["fat", "luck"], groups)
+        page = run_section(12, file="lab.csv", responses=["fat", "luck"], groups=groups)
 
     saved = pd.read_csv("lab-predictions-2.csv")
     share = {name: np.divide(mse, variance) for name, (variance, *mse, _) in page["errors"].items()}
     assert (share["fat"] < 0.1).all() and (share["luck"] > 0.5).all()
-    assert page["your_model"].groups_.max() + 1 == 24
+    assert page["your_models"]["fat"].groups_.max() + 1 == 24
     assert Path("lab-predictions.csv").read_text() == "mine"
     assert saved["id"].tolist() == ["'@S1", "'@S1", "'@S2", "'@S2"]
     assert saved["curve"].tolist() == [3, 4, 5, 6]

@@ -11,6 +11,7 @@ import pandas as pd
 from IPython.display import display
 from numpy.typing import ArrayLike
 
+from wavelab._spacing import uneven_steps
 from wavelab.classroom.saving import save_table
 from wavelab.curves.replicates import specimens
 from wavelab.datasets import Curves, Signal, read_curves, read_signal
@@ -200,14 +201,17 @@ def _curves_picture(data: Curves) -> Picture:
     classes = [] if drawn.labels is None else sorted(set(drawn.labels) - {None})
     coloured = dict(zip(classes, GROUPS, strict=False))
     grey = np.ones(len(drawn.X), bool)
+    gaps = uneven_steps(data.axis, spectral=True)  # NaN lifts the pen where a band is cut out
+    gaps = gaps if len(gaps) <= len(data.axis) / 5 else gaps[:0]
+    x, X = np.insert(data.axis, gaps, np.nan), np.insert(drawn.X, gaps, np.nan, axis=1)
     marks: list[Mark] = []
     for label, colour in coloured.items():
         members = drawn.labels == label
-        marks.append(Line(data.axis, drawn.X[members], width=0.7, colour=colour, label=label))
+        marks.append(Line(x, X[members], width=0.7, colour=colour, label=label))
         grey &= ~members
     if grey.any():
         label = "other or blank" if coloured else ""
-        marks.append(Line(data.axis, drawn.X[grey], width=0.7, colour=DATA, label=label))
+        marks.append(Line(x, X[grey], width=0.7, colour=DATA, label=label))
     title = "The curves as read" if n <= _CURVES_DRAWN else f"{_CURVES_DRAWN} of the curves as read"
     frame = Frame([Panel(title, data.axis_name, "value", marks)], height=2.8)
     picture = draw(frame, "The curves against their axis.")

@@ -1,4 +1,4 @@
-"""Lesson 8: a table that stands in for the student's file, and a safe way to save a result."""
+"""Lesson 8: a table that stands in for the student's file."""
 
 from pathlib import Path
 
@@ -20,7 +20,7 @@ def example() -> pd.DataFrame:
 
 
 def save(file: str | Path, recording: Signal, **columns: Array) -> Path:
-    """Write the recording and the new columns to a CSV file in the current folder."""
+    """Write the recording and new columns to a CSV file. Students' stored cells call this."""
     axis = recording.to_pandas().index
     names = [axis.name, recording.name, *(f"{recording.name} {c}" for c in columns)]
     table = pd.DataFrame(dict(enumerate([axis, recording.values, *columns.values()])))

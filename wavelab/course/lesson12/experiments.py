@@ -9,6 +9,7 @@ from sklearn.model_selection import GroupKFold
 import wavelab as wl
 from wavelab import selection
 from wavelab._checks import Array, Seed
+from wavelab.datasets import Curves
 from wavelab.selection import Problem, SampledPosterior
 
 
@@ -156,3 +157,22 @@ def plain_default(X: Array, y: Array, new: Array, rng: np.random.Generator) -> A
         B = search(in_shift(X, z, shift, c), 2, 30_000, rng).coefficients
         curves.append(np.roll(wl.idwt(B, "db4", 7), -shift))
     return y.mean() + sd * new @ np.mean(curves, axis=0)
+
+
+# %% predict_responses
+def predict_responses(data: Curves) -> tuple[dict, dict]:
+    """Fit each response to the curves where it is known, and predict it where it is blank."""
+    if data.Y is None:
+        raise ValueError("name at least one column in `responses`")
+    models, columns = {}, {}
+    for name, y in zip(data.response_names, data.Y.T, strict=True):
+        blank = np.isnan(y)
+        models[name] = model = wl.WaveletRegressor(random_state=0).fit(data.rows(~blank), y[~blank])
+        results = np.full((4, len(y)), np.nan)
+        if blank.any():
+            new = data.rows(blank)
+            lower, upper = model.predict_interval(new, 0.9)
+            results[:, blank] = model.predict(new), lower, upper, model.novelty(new)
+        titles = [f"{name} {title}" for title in ("predicted", "lower 90%", "upper 90%", "novelty")]
+        columns.update(zip(titles, results, strict=True))
+    return models, columns

@@ -94,7 +94,7 @@ def against_measured(Y: Array, predicted: Mapping[str, Array], names: Sequence[s
     """Two methods' predictions of each response, against its measured values."""
     panels = []
     for r, name in enumerate(names):
-        ends = [Y[:, r].min(), Y[:, r].max()]
+        ends = [np.nanmin(Y[:, r]), np.nanmax(Y[:, r])]
         marks: list[Mark] = [Line(ends, ends, colour=TRUTH, width=1)]
         for label, colour, marker in zip(predicted, (ESTIMATE, RIVAL), "ox", strict=True):
             marks.append(

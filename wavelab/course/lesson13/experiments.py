@@ -6,7 +6,9 @@ import numpy as np
 from scipy import stats
 from scipy.special import log_ndtr, log_softmax, softmax
 
+import wavelab as wl
 from wavelab._checks import Array
+from wavelab.datasets import Curves
 from wavelab.selection import metropolis_step, truncated_normal
 
 
@@ -149,3 +151,17 @@ def contest(X: Array, z: np.ndarray, rng: np.random.Generator) -> list[int]:
     for k, pooled in [(16, True), (35, True), (9, False)]:  # LDA, and its two rivals
         errors.append(np.sum(discriminant(T, z[fit], new, k, pooled).argmax(axis=1) != z[test]))
     return errors
+
+
+# %% predict_labels
+def predict_labels(data: Curves) -> tuple[object, dict]:
+    """Fit to the curves whose label is known, and give each curve's class probabilities."""
+    if data.labels is None:
+        raise ValueError("name the column of classes in `labels`")
+    known = data.rows(data.known)
+    model = wl.WaveletClassifier(random_state=0).fit(known, known.labels)
+    chances = model.predict_proba(data)
+    columns = {"predicted": model.classes_[chances.argmax(axis=1)]}
+    columns.update({f"P({name})": chances[:, k] for k, name in enumerate(model.classes_)})
+    columns["novelty"] = model.novelty(data)
+    return model, columns
