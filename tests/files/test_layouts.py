@@ -343,3 +343,20 @@ def test_points_in_a_workbook_of_decimal_commas_may_mark_thousands(tmp_path):
         read_curves(tmp_path / "a.xlsx", curves_in="rows")
     data = read_curves(tmp_path / "a.xlsx", curves_in="rows", decimal=",")
     assert data.axis.tolist() == [1100, 1102, 1104]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_any_small_table_gives_finite_curves_or_a_message(seed):
+    rng = np.random.default_rng(seed)
+    texts = ["", "", "nm", "a", "S1", "NaN", *"0123", "1.5", "900", "902", "904"]
+    for _ in range(400):
+        grid = rng.choice(texts, rng.integers(1, 7, 2))
+        content = "".join(",".join(row) + "\n" for row in grid)
+        curves_in = [None, "rows", "columns"][rng.integers(3)]
+        x = [None, None, False, 1, "nm"][rng.integers(5)]
+        try:
+            data = read_curves(file(content), curves_in=curves_in, x=x)
+        except ValueError as error:
+            assert re.search("row|column|file|header|decimal", str(error)), content
+        else:
+            assert data.X.size and np.isfinite(data.X).all(), content

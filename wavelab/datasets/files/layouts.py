@@ -200,7 +200,7 @@ def _without_titles(table: Table) -> Table:
         )
         keep[i] = numbers > is_name(first) or run_together or any(map(is_failure, rest))
     table.require_whole(begun & (filled > 2), table.width)
-    return table if keep.all() else table.only(keep)
+    return table if keep.all() or not keep.any() else table.only(keep)
 
 
 def _is_measured(cells: Cells) -> bool:
