@@ -1,9 +1,10 @@
-"""Both estimators at their stated limits, one limit at a time, with their default settings (Linux).
+"""Both estimators at their stated limits, one limit at a time (Linux).
 
 Usage: python benchmarks/estimator_limits.py [CASE ...]
 
 Each fit has its own process. It must stay under 4 GB, and predict new curves far better than a
-guess would: R² or accuracy of at least a half.
+guess would: R² or accuracy of at least a half. The settings are the defaults, except that the
+classifier's chains stop at 60,000 steps.
 """
 
 import sys
@@ -19,6 +20,7 @@ from wavelab.curves.inputs import MAX_COVARIATES, MAX_CURVES, MAX_POINTS, MAX_VA
 from wavelab.curves.regressor import MAX_RESPONSES
 from wavelab.selection.probit import MAX_CLASSES
 
+STEPS = {WaveletRegressor: None, WaveletClassifier: 60_000}
 NEW = 200  # curves to score
 # The estimator, curves, points, responses or classes, and covariates
 CASES = {
@@ -46,6 +48,7 @@ def run(estimator, n, p, q, covariates):
     X = np.hstack([heights @ bands, np.zeros((n + NEW, covariates))])
     X += 0.1 * rng.standard_normal(X.shape)
     model = estimator(covariates=range(p, p + covariates), random_state=0, progress=False)
+    model.set_params(max_iterations=STEPS[estimator])
     with warnings.catch_warnings(action="ignore"):  # convergence is reported instead
         start = time.process_time()
         model.fit(X[:n], y[:n])

@@ -120,7 +120,8 @@ def test_the_joint_distribution_test_sees_a_broken_term(module, right, wrong):
     parts = (
         {"sweep": broken["sweep"], "faster": ()} if module is gibbs else {"faster": broken["MOVES"]}
     )
-    assert geweke(*MAIN, 800, **parts).max() > 3.5
+    sweeps = 2500 if wrong == "-fit" else 800  # a wrong energy shows only in accepted moves
+    assert geweke(*MAIN, sweeps, **parts).max() > 3.5
 
 
 def test_the_likelihood_is_the_chance_of_the_classes_and_has_its_gradient():
