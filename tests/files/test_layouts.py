@@ -338,6 +338,7 @@ def test_a_dash_under_a_single_name_may_be_its_unit():
 
 def test_points_in_a_workbook_of_decimal_commas_may_mark_thousands(tmp_path):
     rows = [["1.100", "1.102", "1.104"], ["0,5", "0,25", "0,75"], ["0,6", "0,35", "0,65"]]
+    rows = [[fat, *row] for fat, row in zip(["fat", 12.5, 3.5], rows, strict=True)]
     pd.DataFrame(rows).to_excel(tmp_path / "a.xlsx", header=False, index=False)
     with pytest.raises(ValueError, match="decimals or thousands"):
         read_curves(tmp_path / "a.xlsx", curves_in="rows")
@@ -360,3 +361,11 @@ def test_any_small_table_gives_finite_curves_or_a_message(seed):
             assert re.search("row|column|file|header|decimal", str(error)), content
         else:
             assert data.X.size and np.isfinite(data.X).all(), content
+
+
+def test_a_last_column_under_the_names_of_describing_rows_is_the_axis():
+    frame = pd.DataFrame(X, columns=AXIS)
+    frame.insert(0, "kind", ["rye", "oat"] * 3)
+    frame.insert(0, "sample", [*"ABCDEF"])
+    content = frame.T.reset_index().iloc[:, ::-1].to_csv(header=False, index=False)
+    assert_array_equal(read_curves(file(content), labels="kind").X, X[::-1])

@@ -173,6 +173,6 @@ def predict_responses(data: Curves) -> tuple[dict, dict]:
             new = data.rows(blank)
             lower, upper = model.predict_interval(new, 0.9)
             results[:, blank] = model.predict(new), lower, upper, model.novelty(new)
-        titles = [f"{name} {title}" for title in ("predicted", "lower 90%", "upper 90%", "novelty")]
-        columns.update(zip(titles, results, strict=True))
+        for k, title in enumerate(["predicted", "lower 90%", "upper 90%", "novelty"]):
+            columns[f"{name} {title}"] = results[k]
     return models, columns

@@ -159,7 +159,7 @@ def predict_labels(data: Curves) -> tuple[object, dict]:
     if data.labels is None:
         raise ValueError("name the column of classes in `labels`")
     known = data.rows(data.known)
-    model = wl.WaveletClassifier(random_state=0).fit(known, known.labels)
+    model = wl.WaveletClassifier(random_state=0).fit(known, data.labels[data.known])
     chances = model.predict_proba(data)
     columns = {"predicted": model.classes_[chances.argmax(axis=1)]}
     columns.update({f"P({name})": chances[:, k] for k, name in enumerate(model.classes_)})

@@ -233,7 +233,8 @@ def _find_axis(way: Layout, x: str | int | bool | None) -> Layout:
         if len(numbers) > max(2, len(line) / 2) and not cell.counts(numbers):
             break
     last = _with_axis(way, len(way.lines) - 1)
-    return last if way.turned and last.axis_name and not found.is_plain else found
+    named = last.axis_name or (sum(map(is_name, last.headings)) > 1 and last.is_plain)
+    return last if way.turned and named and not found.is_plain else found
 
 
 def _with_axis(way: Layout, i: int) -> Layout:

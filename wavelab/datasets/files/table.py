@@ -110,7 +110,8 @@ class Table:
             return mark or "."
         written = "," if "," in cells[i := marked[0]] else "."
         shown = set(map(cell.decimal_mark, self.typical.T)) - {None}
-        if written == "." and self.separator in (",", None) and shown != {","}:
+        commas = shown == {","} if self.text else "," in shown  # a sheet's true numbers show "."
+        if written == "." and self.separator in (",", None) and not commas:
             return "."
         if self.text and len(shown) == 1 and (written, self.separator) != (".", ","):
             return str(shown.pop())
