@@ -1,3 +1,4 @@
+import io
 import re
 
 import numpy as np
@@ -95,12 +96,17 @@ def test_a_refusal_changes_nothing(file, capsys, args, message):
 
 
 def test_a_full_disk_leaves_no_half_file(file, monkeypatch):
-    def fail(path, data):
-        with path.open("wb") as out:
-            out.write(data[:10])
-        raise OSError("No space left on device")
+    class FullDisk(io.FileIO):
+        def write(self, data):
+            super().write(data[:10])
+            raise OSError("No space left on device")
 
-    monkeypatch.setattr(type(file), "write_bytes", fail)
+    usual = type(file).open
+
+    def opened(path, mode="r", *args, **options):
+        return FullDisk(path, mode) if mode == "wb" else usual(path, mode, *args, **options)
+
+    monkeypatch.setattr(type(file), "open", opened)
     assert run("--out", "out.csv") == 1
     assert list(file.parent.iterdir()) == [file]
 
