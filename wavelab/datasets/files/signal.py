@@ -1,6 +1,7 @@
 """Read signals that run down the columns of a table."""
 
 import re
+import warnings
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,6 +11,7 @@ from wavelab.datasets.files import axes
 from wavelab.datasets.files import cells as cell
 from wavelab.datasets.files.cells import is_number
 from wavelab.datasets.files.column import Column
+from wavelab.datasets.files.extent import advice_on_rows, refuse_summary
 from wavelab.datasets.files.header import find_header
 from wavelab.datasets.files.positions import (
     Positions,
@@ -18,18 +20,20 @@ from wavelab.datasets.files.positions import (
     read_positions,
     without_events,
 )
-from wavelab.datasets.files.table import Source, Table, read_table, refuse_summary
+from wavelab.datasets.files.table import Source, Table, read_table
+from wavelab.datasets.files.text import Rows
 from wavelab.datasets.records import Signal
 
-_HEADING = "if it is a name, ask for it by that name; if it is a unit, put it in brackets"
+_HEADING = "if it is a name, ask for it by that name (column=NAME); put a unit in brackets"
 _FAILED = "mend it, or write NaN there to make it a missing sample"
 
 
 def read_signal(
     file: Source,
-    column: str | None = None,
+    column: str | int | None = None,
     *,
-    x: str | None = None,
+    x: str | int | None = None,
+    rows: Rows | None = None,
     uneven: bool = False,
     sheet: str | None = None,
     decimal: str | None = None,
@@ -44,11 +48,15 @@ def read_signal(
     ----------
     file : path, binary file, DataFrame or Series
         The table.
-    column : str, optional
-        The name of the signal's column. It is needed when several columns could be the signal.
-    x : str, optional
-        The name of the column of positions, which may then be uneven, tied or unsorted. By default
-        a column of times, wavelengths or row numbers is looked for.
+    column : str or int, optional
+        The name of the signal's column, or its number if it has no name. It is needed when several
+        columns could be the signal.
+    x : str or int, optional
+        The same for the column of positions, which may then be uneven, tied or unsorted. By
+        default a column of times, wavelengths or row numbers is looked for.
+    rows : (int, int or None), optional
+        The first and the last row of the table, with its header, as an editor numbers them. None
+        is the end of the file. It is needed when the file holds more than the table and its title.
     uneven : bool
         Whether to accept uneven, tied or unsorted positions in the column that is found. Pass them
         to `denoise` as ``x``: the values alone would be taken for evenly spaced.
@@ -74,8 +82,9 @@ def read_signal(
     [1.5, nan, 2.25, 1.75]
     """
     wanted = [] if column is None else [str(column)]
-    table = read_table(file, sheet, decimal)
-    return find_signals(table, wanted, check_spacing, x=x, uneven=uneven)[0][0]
+    table = read_table(file, sheet, decimal, rows)
+    with advice_on_rows(table):
+        return find_signals(table, wanted, check_spacing, x=x, uneven=uneven)[0][0]
 
 
 def find_signals(
@@ -84,7 +93,7 @@ def find_signals(
     check_spacing: bool,
     every: bool = False,
     *,
-    x: str | None = None,
+    x: str | int | None = None,
     uneven: bool = False,
 ) -> tuple[list[Signal], list[Column]]:
     """The signals named, or ``every`` one, or the only one; and the columns that they came from."""
@@ -93,7 +102,10 @@ def find_signals(
     start, names = find_header(table, wanted)
     body, rows = table.cells[start:], table.rows[start:]
     if len(body) < 2 or (len(body) < 4 and table.width > 8):
-        raise ValueError("the file has too few rows; a signal runs down a column, a sample a row")
+        raise ValueError(
+            "the file has too few rows; a signal runs down a column, a sample a row. For a curve "
+            "in each row, use read_curves"
+        )
     columns = [Column(known, body[:, j], rows, j) for j, known in enumerate(names)]
     used = [c for c in columns if (c.cells != "").any() or not c.names[0].startswith("column ")]
     named = [] if x is None else [columns[cell.one_named(str(x), names, "column")]]
@@ -108,7 +120,8 @@ def find_signals(
     if check_spacing and len(used) == 1:
         chosen = [_with_empty_rows(table, start, chosen[0])]
     values = [_values(table, c) for c in chosen]
-    refuse_summary(body, values[0], table.row(-1))
+    if not table.end_is_given:
+        refuse_summary(body, values[0], table.row(-1), f"leave it out with {table.up_to(-2)}")
     if along:
         positions = read_positions(table, along, uneven or bool(named), bool(named))
     else:
@@ -137,6 +150,11 @@ def _with_empty_rows(table: Table, start: int, column: Column) -> Column:
     """The only column of a file, with its empty rows: a spreadsheet saves a missing sample so."""
     rows = table.rows[max(start - 1, 0) :]
     steps = np.diff(rows)
+    if start and not column.cells[0].strip("-–—"):
+        raise ValueError(
+            f"{column.place(0)} may be a unit or a missing sample; write NaN there, or leave it "
+            f"out with rows=({column.rows[1]}, None)"
+        )
     if steps.max() == steps.min():
         return column
     if steps.min() > 1 or (start and steps[0] > 1):  # the empty rows may be only for looks
@@ -144,7 +162,14 @@ def _with_empty_rows(table: Table, start: int, column: Column) -> Column:
             f"row {rows[np.argmax(steps > steps.min())] + 1} is empty, and that may be a missing "
             f"sample; write NaN there or delete the row, or {axes.UNCHECKED}"
         )
-    whole = table.with_rows(np.setdiff1d(np.arange(rows[0], rows[-1]), table.remarks))
+    empty = np.setdiff1d(np.arange(rows[0], rows[-1]), np.r_[rows, table.remarks])
+    if len(empty):
+        warnings.warn(
+            f"Empty rows are taken for missing samples: {len(empty):,}, from row {empty[0]}. To "
+            f"skip them instead, {axes.UNCHECKED}",
+            stacklevel=4,
+        )
+    whole = table.with_rows(empty)
     return Column(
         column.names, whole.cells[start:, column.position], whole.rows[start:], column.position
     )
@@ -166,5 +191,5 @@ def _measurements(columns: list[Column], every: bool, named: list[Column]) -> li
         found = []
     if not found or (len(found) > 1 and not every):
         names = cell.listing([column.names[0] for column in found or columns])
-        raise ValueError(f"choose the column that holds the signal: {names}")
+        raise ValueError(f"choose the column that holds the signal, with column=NAME: {names}")
     return found
