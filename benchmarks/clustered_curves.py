@@ -1,0 +1,60 @@
+"""Simulated curves in K clusters, for benchmarks/clustering.py.
+
+Each kind takes a generator and the true labels, and returns one curve for each label. The kinds in
+UNSEEN were fixed before WaveletClustering was written, with noise that leaves the other methods
+between chance and perfection. Never use them to choose a default: that is what TUNING is for.
+"""
+
+import numpy as np
+from scipy.signal import lfilter
+
+
+def labels(rng, K):
+    """Clusters of 12 to 30 curves each, in random order."""
+    return rng.permutation(np.repeat(np.arange(K), rng.integers(12, 31, K)))
+
+
+def spectra(rng, z):
+    """Twelve Lorentzian bands. Each cluster has three weak bands of its own besides.
+
+    Each spectrum has its own band heights, gain, offset and slope, and white noise.
+    """
+    n, K, t = len(z), z.max() + 1, np.arange(200)
+
+    def bands(shape, narrowest, widest):
+        centre, width = rng.uniform(10, 190, shape), rng.uniform(narrowest, widest, shape)
+        return 1 / (1 + ((t - centre[..., None]) / width[..., None]) ** 2)
+
+    heights = rng.uniform(0.3, 1, 12) * rng.normal(1, 0.03, (n, 12))
+    own = 0.07 * bands((K, 3), 1.5, 4).sum(axis=1)[z] * rng.normal(1, 0.15, (n, 1))
+    X = (heights @ bands(12, 4, 15) + own) * rng.normal(1, 0.02, (n, 1))
+    baseline = rng.normal(0, 0.02, (n, 1)) + rng.normal(0, 0.02, (n, 1)) * (t / 100 - 1)
+    return X + baseline + rng.normal(0, 0.02, X.shape)
+
+
+def steps(rng, z):
+    """Each cluster is raised or lowered on three intervals, as a copy-number profile is.
+
+    The noise is AR(1), with Student's t innovations on five degrees of freedom.
+    """
+    K, t = z.max() + 1, np.arange(500)
+    start, length = rng.integers(0, 460, (K, 3, 1)), rng.integers(8, 40, (K, 3, 1))
+    means = np.sum(rng.choice([-1, 1], (K, 3, 1)) * ((t >= start) & (t < start + length)), axis=1)
+    return means[z] + 0.8 * lfilter([1], [1, -0.5], rng.standard_t(5, (len(z), 500)))
+
+
+def transients(rng, z):
+    """Each cluster has a burst of its own time and frequency, as an evoked potential does.
+
+    The latency and the amplitude vary from curve to curve. The noise has a 1/f spectrum.
+    """
+    n, K, t = len(z), z.max() + 1, np.arange(128)
+    time, period = rng.uniform(25, 100, K)[z, None], rng.uniform(8, 24, K)[z, None]
+    lag = t - time - rng.normal(0, 0.7, (n, 1))
+    bursts = np.exp(-0.5 * (lag / (0.6 * period)) ** 2) * np.sin(2 * np.pi * lag / period)
+    spectrum = np.fft.rfft(rng.standard_normal((n, 512))) / np.sqrt(np.arange(257).clip(1))
+    noise = np.fft.irfft(spectrum)[:, :128]
+    return 1.8 * rng.normal(1, 0.2, (n, 1)) * bursts + noise / noise.std()
+
+
+UNSEEN = {"spectra": spectra, "steps": steps, "transients": transients}
