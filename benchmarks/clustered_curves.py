@@ -58,3 +58,43 @@ def transients(rng, z):
 
 
 UNSEEN = {"spectra": spectra, "steps": steps, "transients": transients}
+
+
+def _drift(rng, n, p=256):
+    """A random walk, and white noise."""
+    return rng.normal(0, 0.5, (n, p)).cumsum(axis=1) + rng.normal(0, 0.5, (n, p))
+
+
+def _peak(centre):
+    return np.exp(-0.5 * ((np.arange(256) - centre) / 1.5) ** 2)
+
+
+def peaks(rng, z):
+    """As in lesson 19: a narrow peak for each cluster, on a large drift."""
+    return _drift(rng, len(z)) + 3 * _peak(rng.uniform(10, 246, (z.max() + 1, 1)))[z]
+
+
+def spread(rng, z):
+    """As in lesson 19: a faint pattern along the whole curve, on a large drift."""
+    return _drift(rng, len(z)) + rng.normal(0, 0.25, (z.max() + 1, 256))[z]
+
+
+def impurity(rng, z):
+    """As in lesson 19: the peaks, and another whose height has nothing to do with the cluster."""
+    return peaks(rng, z) + rng.normal(0, 2, (len(z), 1)) * _peak(30)
+
+
+def smooth(rng, z):
+    """Smooth means in white noise, which is the model of k-means."""
+    cosines = np.cos(np.pi * np.arange(6)[:, None] * np.linspace(0, 1, 100))
+    return rng.normal(0, 0.2, (z.max() + 1, 6))[z] @ cosines + rng.normal(0, 1, (len(z), 100))
+
+
+def growth(rng, z):
+    """Smooth means and smooth random effects, with little noise."""
+    cosines = np.cos(np.pi * np.arange(12)[:, None] * np.linspace(0, 1, 50))
+    weights = 1.2 * rng.normal(size=(z.max() + 1, 12))[z] + rng.normal(size=(len(z), 12))
+    return weights / np.arange(1, 13) @ cosines + rng.normal(0, 0.2, (len(z), 50))
+
+
+TUNING = {kind.__name__: kind for kind in (peaks, spread, impurity, smooth, growth)}

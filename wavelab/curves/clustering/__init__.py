@@ -1,0 +1,1 @@
+"""Clustering of curves by a mixture model that selects wavelet coefficients."""

@@ -1,0 +1,94 @@
+"""Find a chain its start: a local search for a partition of high posterior probability.
+
+A Gibbs sampler moves one curve at a time, so it cannot split a cluster or merge two. The search
+proposes such partitions, lets a few sweeps polish each, and keeps the best. It only supplies a
+start, so it need not leave the posterior invariant.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.cluster.hierarchy import fcluster, ward
+from scipy.spatial.distance import pdist, squareform
+
+from wavelab._checks import Array
+from wavelab.curves.clustering.kernel import run
+from wavelab.curves.clustering.model import Mixture
+from wavelab.curves.replicates import average
+from wavelab.selection._checks import Indices
+
+FRESH_STARTS = 8  # partitions proposed from nothing
+SPLITS = 4  # for each cluster, the proposals that split one cluster and merge two
+POLISH = 10  # sweeps that fit the hyperparameters to a proposal, and as many that move its labels
+POWER_STEPS = 4  # of the power method, for the principal components
+
+
+class Start(NamedTuple):
+    """A state of the sampler, and what its last few sweeps found."""
+
+    log_posterior: float
+    z: Indices
+    theta: Array
+    inclusion: Array
+
+
+def search(model: Mixture, rng: np.random.Generator) -> Start:
+    """The best of some fresh partitions, improved by splits and merges."""
+    n, K = len(model.D), model.clusters
+    theta = model.centres.copy()
+    run(model, rng.permutation(n) % K, theta, 5 * POLISH, 0, rng)
+    fresh = [_polished(model, _propose(model, np.arange(n), K, rng), theta, rng) for _ in range(FRESH_STARTS)]
+    best = max(fresh, key=lambda start: start.log_posterior)
+    best = _polished(model, best.z, best.theta, rng)
+    for attempt in range(SPLITS * K if 1 < K < n else 0):
+        rows = np.flatnonzero(best.z == attempt % K)
+        if len(rows) > 1:
+            z = best.z.copy()
+            z[rows[_propose(model, rows, 2, rng) == 1]] = K
+            z = _merge_nearest(model, z, best.inclusion, apart=attempt % K)
+            start = _polished(model, z, best.theta, rng)
+            best = start if start.log_posterior > best.log_posterior else best
+    return best
+
+
+def _polished(model: Mixture, z: Indices, theta: Array, rng: np.random.Generator) -> Start:
+    z, theta = z.copy(), theta.copy()
+    _, trace, inclusion = run(model, z, theta, POLISH, POLISH, rng)
+    return Start(trace[POLISH // 2 :, 0].mean(), z, theta, inclusion)
+
+
+def _propose(model: Mixture, rows: Indices, K: int, rng: np.random.Generator) -> Indices:
+    """Part some rows into K clusters, by Ward's method on sparse principal components.
+
+    So that proposals differ, the number of columns that the components use is random, and so is the
+    unit of each column: its own standard deviation, or the typical one of its block.
+    """
+    p = len(model.totals)
+    typical = np.repeat([np.median(T) for T in np.split(model.totals, model.edges[1:-1])], np.diff(model.edges))
+    A = model.D[rows] / np.sqrt(typical if rng.random() < 0.5 else model.totals)
+    A -= A.mean(axis=0)
+    count = round(p ** rng.uniform(0.3, 1))
+    scores = rng.standard_normal((len(rows), K))
+    for step in range(POWER_STEPS):
+        loadings = A.T @ np.linalg.qr(scores).Q
+        if step >= POWER_STEPS // 2:
+            loadings[np.argsort(-np.sum(loadings**2, axis=1))[count:]] = 0
+        scores = A @ np.linalg.qr(loadings).Q
+    return _cut(scores, K)
+
+
+def _cut(scores, K):
+    tree = ward(scores)
+    tree[:, 2] = np.arange(len(tree))
+    return fcluster(tree, K, "maxclust").astype(np.intp) - 1
+
+
+def _merge_nearest(model: Mixture, z: Indices, inclusion: Array, apart: int) -> Indices:
+    """From K + 1 clusters to K, by Ward's criterion. The last and ``apart`` stay separate."""
+    K, sizes, means = model.clusters, np.bincount(z), average(model.D, z)
+    distances = squareform(pdist(means * np.sqrt(inclusion / model.totals), "sqeuclidean"))
+    cost = distances / (1 / sizes + 1 / sizes[:, None])
+    cost[np.tril_indices(K + 1)] = cost[apart, K] = np.inf
+    kept, freed = np.unravel_index(cost.argmin(), cost.shape)
+    z = np.where(z == freed, kept, z)
+    return np.where(z == K, freed, z)
