@@ -28,7 +28,7 @@ from wavelab.selection._compiler import shared
 # The hyperparameters θ have a row for each block. Every row holds the same w and g.
 LOGIT_W, LOG_G, LOG_DELTA, LOG_S2 = range(4)
 PRIOR_SCALES = (1.0, 1.0, 2.0, 2.0)  # of their logistic priors; the first makes w uniform
-PRIOR_RANGE = 10  # the priors end so many scales from their centres, or exact data would run off
+PRIOR_RANGE = 10  # the priors end so many scales from their centres: exact data favour g = ∞
 
 
 class Mixture(NamedTuple):

@@ -13,7 +13,7 @@ from scipy.spatial.distance import pdist, squareform
 
 from wavelab._checks import Array
 from wavelab.curves.clustering.kernel import run
-from wavelab.curves.clustering.model import Mixture
+from wavelab.curves.clustering.model import LOG_S2, Mixture
 from wavelab.curves.replicates import average
 from wavelab.selection._checks import Indices
 
@@ -21,6 +21,7 @@ FRESH_STARTS = 8  # partitions proposed from nothing
 SPLITS = 4  # for each cluster, the proposals that split one cluster and merge two
 POLISH = 10  # sweeps that fit the hyperparameters to a proposal, and as many that move its labels
 POWER_STEPS = 4  # of the power method, for the principal components
+SPARSEST = 0.3  # the components use at least p to this power of the p columns
 
 
 class Start(NamedTuple):
@@ -37,7 +38,8 @@ def search(model: Mixture, rng: np.random.Generator) -> Start:
     n, K = len(model.D), model.clusters
     theta = model.centres.copy()
     run(model, rng.permutation(n) % K, theta, 5 * POLISH, 0, rng)
-    fresh = [_polished(model, _propose(model, np.arange(n), K, rng), theta, rng) for _ in range(FRESH_STARTS)]
+    proposals = (_propose(model, np.arange(n), K, rng) for _ in range(FRESH_STARTS))
+    fresh = (_polished(model, z, theta, rng) for z in proposals)
     best = max(fresh, key=lambda start: start.log_posterior)
     best = _polished(model, best.z, best.theta, rng)
     for attempt in range(SPLITS * K if 1 < K < n else 0):
@@ -63,23 +65,18 @@ def _propose(model: Mixture, rows: Indices, K: int, rng: np.random.Generator) ->
     So that proposals differ, the number of columns that the components use is random, and so is the
     unit of each column: its own standard deviation, or the typical one of its block.
     """
-    p = len(model.totals)
-    typical = np.repeat([np.median(T) for T in np.split(model.totals, model.edges[1:-1])], np.diff(model.edges))
+    typical = np.repeat(np.exp(model.centres[:, LOG_S2]), np.diff(model.edges))
     A = model.D[rows] / np.sqrt(typical if rng.random() < 0.5 else model.totals)
     A -= A.mean(axis=0)
-    count = round(p ** rng.uniform(0.3, 1))
+    count = round(len(model.totals) ** rng.uniform(SPARSEST, 1))
     scores = rng.standard_normal((len(rows), K))
     for step in range(POWER_STEPS):
         loadings = A.T @ np.linalg.qr(scores).Q
         if step >= POWER_STEPS // 2:
             loadings[np.argsort(-np.sum(loadings**2, axis=1))[count:]] = 0
         scores = A @ np.linalg.qr(loadings).Q
-    return _cut(scores, K)
-
-
-def _cut(scores, K):
     tree = ward(scores)
-    tree[:, 2] = np.arange(len(tree))
+    tree[:, 2] = np.arange(len(tree))  # with no tied heights, the cut gives exactly K clusters
     return fcluster(tree, K, "maxclust").astype(np.intp) - 1
 
 

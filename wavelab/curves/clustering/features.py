@@ -1,0 +1,89 @@
+"""The columns that the mixture sees: wavelet coefficients, with each curve's trend set apart.
+
+The mixture takes its columns to be independent within a cluster. A periodic transform joins a
+curve's ends, so a baseline's slope becomes a jump, which moves a few coefficients of every level
+together. The mixture could explain that only by clustering the slopes. So the offset and slope of
+each segment get one column each, and are taken out of the other columns.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import block_diag, qr
+
+from wavelab._checks import Array
+from wavelab.curves.basis import Basis
+from wavelab.curves.layout import Layout
+from wavelab.selection._checks import Indices
+from wavelab.wavelets import max_levels
+
+SMALLEST_BLOCK = 16  # coarse levels are joined until a block has so many columns
+ROUNDING = 1e-10  # a column that varies less, in curves of unit size, is constant
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """A linear map from curves to columns, which `back` undoes.
+
+    Attributes
+    ----------
+    basis : Basis
+        The transform, to the greatest depth.
+    trends : ndarray of shape (n_trends, n_points)
+        The coefficients of an orthonormal basis of the straight lines on each segment.
+    places : ndarray of int
+        For each trend, the coefficient that is most like it, whose column it takes over.
+    """
+
+    basis: Basis
+    trends: Array
+    places: Indices
+
+    @classmethod
+    def of(cls, layout: Layout, wavelet: str, detrend: bool) -> "Features":
+        """For curves with the given points."""
+        p, lengths = len(layout.axis), [s.stop - s.start for s in layout.segments]
+        basis = Basis.of(p, wavelet, max_levels(max(lengths)), layout.breaks)
+        if not detrend:
+            return cls(basis, np.empty((0, p)), np.empty(0, dtype=np.intp))
+        lines = [np.linalg.qr(np.vander(np.arange(m), 2, increasing=True)).Q.T for m in lengths]
+        trends = basis.forward(block_diag(*lines))
+        return cls(basis, trends, qr(trends, mode="r", pivoting=True)[1][: len(trends)])
+
+    def forward(self, X: Array) -> Array:
+        """The columns of centred curves of about unit size.
+
+        The trends are fitted by weighted least squares. A coefficient's weight is the reciprocal
+        of its level's median variance, after an unweighted fit. That variance is not allowed to
+        fall towards the coarse levels, from which the unweighted fit has taken most.
+        """
+        D, T = self.basis.forward(X), self.trends
+        if not len(T):
+            return D
+        variances = np.var(D - D @ T.T @ T, axis=0)
+        noise = np.concatenate([np.full(len(v), np.median(v)) for v in self._by_level(variances)])
+        noise = np.maximum.accumulate(noise[::-1])[::-1]
+        weighted = T / np.maximum(noise, ROUNDING)
+        amounts = D @ np.linalg.solve(weighted @ T.T, weighted).T
+        D -= amounts @ T
+        D[:, self.places] = amounts
+        return D
+
+    def back(self, B: Array) -> Array:
+        """The curves that rows of columns stand for, but for what the replaced columns held."""
+        rest = B.copy()
+        rest[:, self.places] = 0
+        return self.basis.back(rest + B[:, self.places] @ self.trends)
+
+    def blocks(self, kept: np.ndarray) -> Indices:
+        """The edges of the blocks that share a prior on their variances, among the kept columns."""
+        ends = np.cumsum([mask.sum() for mask in self._by_level(kept)])
+        return np.unique([0, *ends[ends >= SMALLEST_BLOCK], ends[-1]])
+
+    def over_points(self, values: Array) -> Array:
+        """Share a value for each column among the points that its wavelet covers."""
+        counts = np.array([level.stop - level.start for level in self.basis.slices])
+        return counts / self.basis.p @ self.basis.spread(values)
+
+    def _by_level(self, values: np.ndarray) -> list[np.ndarray]:
+        return [values[level] for level in self.basis.slices if level.stop > level.start]
