@@ -17,10 +17,10 @@ from wavelab.curves.clustering.model import LOG_S2, Mixture
 from wavelab.curves.replicates import average
 from wavelab.selection._checks import Indices
 
-FRESH_STARTS = 8  # partitions proposed from nothing
+FRESH_STARTS = 12  # partitions proposed from nothing
 SPLITS = 4  # for each cluster, the proposals that split one cluster and merge two
-POLISH = 10  # sweeps that fit the hyperparameters to a proposal, and as many that move its labels
-POWER_STEPS = 4  # of the power method, for the principal components
+POLISH = 20  # sweeps that fit the hyperparameters to a proposal, and as many that move its labels
+POWER_STEPS = 8  # of the power method, for the principal components
 SPARSEST = 0.3  # the components use at least p to this power of the p columns
 
 
@@ -37,7 +37,7 @@ def search(model: Mixture, rng: np.random.Generator) -> Start:
     """The best of some fresh partitions, improved by splits and merges."""
     n, K = len(model.D), model.clusters
     theta = model.centres.copy()
-    run(model, rng.permutation(n) % K, theta, 5 * POLISH, 0, rng)
+    run(model, rng.permutation(n) % K, theta, 2 * POLISH, 0, rng)
     proposals = (_propose(model, np.arange(n), K, rng) for _ in range(FRESH_STARTS))
     fresh = (_polished(model, z, theta, rng) for z in proposals)
     best = max(fresh, key=lambda start: start.log_posterior)
