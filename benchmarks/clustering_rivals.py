@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.optimize import brentq
+from scipy.signal import detrend
 from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
 from sklearn.mixture import GaussianMixture
@@ -45,13 +46,16 @@ def _weights(between, bound):
 
 
 def rivals(X, K):
-    """Labels, keyed by method and setting."""
-    D = wl.dwt(X, "db4", wl.wavelets.max_levels(X.shape[1]))
+    """Labels, keyed by method and setting. Each method is tried on three sets of columns."""
+    depth = wl.wavelets.max_levels(X.shape[1])
+    D, detrended = wl.dwt(X, "db4", depth), wl.dwt(detrend(X), "db4", depth)[:, 1:]
+    tables = {"raw": D, "standardised": D / D.std(axis=0)}  # raw keeps the curves' own distances
+    tables["detrended, standardised"] = detrended / detrended.std(axis=0)
     found = {}
-    for name, columns in {"coefficients": D, "standardised": D / D.std(axis=0)}.items():
+    for name, columns in tables.items():
         z = found["k-means", name] = kmeans(columns, K)
         for bound in (2, 4):
             found["sparse k-means", f"{name}, {bound}"] = sparse_kmeans(columns, K, z, bound)
-    for name, components in {"K − 1": K - 1, "K + 2": K + 2}.items():
-        found["mixture on components", name] = mixture_on_components(X, K, components)
+        for count, components in {"K − 1": K - 1, "K + 2": K + 2}.items():
+            found["mixture", f"{name}, {count}"] = mixture_on_components(columns, K, components)
     return found

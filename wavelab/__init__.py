@@ -15,17 +15,17 @@ from wavelab.shrinkage import (
 from wavelab.wavelets import dwt, dwt_matrix, idwt
 
 if TYPE_CHECKING:
-    from wavelab.curves import WaveletClassifier, WaveletRegressor
+    from wavelab.curves import WaveletClassifier, WaveletClustering, WaveletRegressor
 
 __all__ = [
-    "WaveletClassifier", "WaveletRegressor", "denoise", "denoise_image", "dwt", "dwt_matrix",
-    "hard", "idwt", "oracle_threshold", "soft", "stein_threshold", "sure",
+    "WaveletClassifier", "WaveletClustering", "WaveletRegressor", "denoise", "denoise_image", "dwt",
+    "dwt_matrix", "hard", "idwt", "oracle_threshold", "soft", "stein_threshold", "sure",
 ]  # fmt: skip
 
 
 def __getattr__(name: str) -> Any:
     """Load scikit-learn, numba and matplotlib only when something first needs them."""
-    if name in ("WaveletClassifier", "WaveletRegressor"):
+    if name in ("WaveletClassifier", "WaveletClustering", "WaveletRegressor"):
         return getattr(import_module("wavelab.curves"), name)
     if name in ("classroom", "curves", "datasets", "plotting", "selection"):
         return import_module(f"wavelab.{name}")
