@@ -66,7 +66,7 @@ def sampled(K, w, g, pooled):
     model, rng = mixture(D, EDGES, K, w, g, pooled), np.random.default_rng(0)
     z, theta, batches = np.arange(6) % K, model.centres.copy(), []
     for _ in range(51):
-        draws, _, inclusion = kernel.run(model, z, theta, 0, 2000, rng)
+        draws, _, inclusion = kernel.run(model, z, theta, 0, 4000, rng)
         batches.append(np.r_[np.mean(draws[:, FIRST] == draws[:, SECOND], axis=0), inclusion])
     return np.mean(batches[1:], axis=0), stats.sem(batches[1:])
 

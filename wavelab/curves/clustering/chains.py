@@ -33,7 +33,7 @@ class Run:
 
 @dataclass(frozen=True, repr=False)
 class ClusteringDiagnostics(Diagnostics):
-    """Checks on a clustering's chains. ``acceptance`` is the share of draws that move a curve."""
+    """Checks on a clustering's chains. ``acceptance`` is that of the steps for w and g."""
 
     membership_gap: float  # the largest distance of a chain's membership probability from the mean
     rivals: tuple[str, ...]  # each rival partition, in words
@@ -105,9 +105,9 @@ def _advance(
 
 def _diagnose(run: Run, partitions: list[Partition]) -> ClusteringDiagnostics:
     best, *others = partitions
-    moved = np.diff(run.labels, axis=1, prepend=run.labels[:, :1]).any(axis=2).mean(axis=1)
+    accepted = np.count_nonzero(np.diff([run.w, run.g]), axis=(0, 2)) / (2 * run.w.shape[1])
     series = {"log posterior": run.log_posterior, "number of coefficients": run.size}
-    checks = diagnose(series, moved, run.inclusion)
+    checks = diagnose(series, accepted, run.inclusion)
     K = best.probabilities.shape[1]
     P = np.array([memberships(draws, best.labels, K) for draws in run.labels])
     rivals = tuple(

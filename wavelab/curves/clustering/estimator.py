@@ -263,7 +263,7 @@ class WaveletClustering(ClusterMixin, BaseEstimator):
         self.inclusion_ = features.basis.spread(inclusion)
         # −log(1 − R²) is in proportion to a column's log likelihood ratio. R² is kept below 1.
         R2 = sizes @ means**2 / ((n + 1) * np.maximum(D.var(axis=0), ROUNDING**2))
-        separation = features.over_points(-inclusion * np.log1p(-R2))
+        separation = features.over_points(-inclusion * np.log1p(-R2.round(12)))  # 0 if K = 1
         self.importance_ = separation / (separation.sum() or 1)
         self.partitions_ = [
             replace(p, labels=p.labels[self.groups_], probabilities=p.probabilities[self.groups_])

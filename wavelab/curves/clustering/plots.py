@@ -49,7 +49,9 @@ def partitions(model: "WaveletClustering", layout: Layout) -> Picture:
     panels = []
     for number, (partition, deviations) in enumerate(zip(shown, model._deviations, strict=False)):
         draws = np.concatenate(model._run.labels[list(partition.chains)])
-        matrix = Heatmap(coclustering(draws[:, order], K), (0, 1), (0, n, n, 0), label="probability")
+        matrix = Heatmap(
+            coclustering(draws[:, order], K), (0, 1), (0, n, n, 0), label="probability"
+        )
         lower = shown[0].log_posterior - partition.log_posterior
         title = f"Partition {number}: {len(partition.chains)} of {len(model._run.labels)} chains"
         title += f", log posterior lower by {lower:,.1f}" if number else ", the most probable"
