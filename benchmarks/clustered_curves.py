@@ -57,7 +57,19 @@ def transients(rng, z):
     return 1.8 * rng.normal(1, 0.2, (n, 1)) * bursts + noise / noise.std()
 
 
-UNSEEN = {"spectra": spectra, "steps": steps, "transients": transients}
+def loads(rng, z):
+    """Each cluster has three broad peaks in a day, as a household's use of electricity does.
+
+    Each curve has its own scale, and the noise is multiplicative, log-normal and AR(1).
+    """
+    n, K, t = len(z), z.max() + 1, np.arange(96)
+    time, width = rng.uniform(20, 90, (K, 3, 1)), rng.uniform(2, 8, (K, 3, 1))
+    means = 1 + np.sum(rng.uniform(0.3, 1, (K, 3, 1)) * np.exp(-0.5 * ((t - time) / width) ** 2), 1)
+    noise = lfilter([1], [1, -0.3], rng.normal(0, 0.35, (n, 96)))
+    return means[z] * np.exp(rng.normal(0, 0.1, (n, 1)) + noise)
+
+
+UNSEEN = {"spectra": spectra, "loads": loads, "transients": transients}
 
 
 def _drift(rng, n, p=256):
@@ -97,4 +109,4 @@ def growth(rng, z):
     return weights / np.arange(1, 13) @ cosines + rng.normal(0, 0.2, (len(z), 50))
 
 
-TUNING = {kind.__name__: kind for kind in (peaks, spread, impurity, smooth, growth)}
+TUNING = {kind.__name__: kind for kind in (peaks, spread, impurity, smooth, growth, steps)}
