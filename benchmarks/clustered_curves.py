@@ -1,7 +1,7 @@
 """Simulated curves in K clusters, for benchmarks/clustering.py.
 
 Each kind takes a generator and the true labels, and returns one curve for each label. The kinds in
-UNSEEN were fixed before WaveletClustering was written, with noise that leaves the other methods
+UNSEEN were fixed before WaveletClustering had met them, with noise that leaves the other methods
 between chance and perfection. Never use them to choose a default: that is what TUNING is for.
 """
 

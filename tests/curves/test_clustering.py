@@ -80,6 +80,22 @@ def test_a_sloping_baseline_decides_the_clusters_only_without_detrending():
     assert ari(z, quick(2, detrend=False).fit_predict(X)) < 0.1
 
 
+def test_a_curve_with_spikes_takes_a_cluster_only_without_winsorising():
+    X, z = np.random.default_rng(0).standard_normal((40, 128)), np.arange(40) % 2
+    X[z == 1, 64:96] += 1.5
+    X[7, [10, 30, 50, 110]] += 12
+    assert_array_equal(quick(2).fit_predict(X), z)
+    assert np.bincount(quick(2, winsorise=False).fit_predict(X)).tolist() == [39, 1]
+
+
+@pytest.mark.parametrize("noise", [0, 0.1])
+def test_a_lone_curve_of_another_shape_is_still_found(noise):
+    t, z = np.linspace(0, 1, 100), np.arange(30) == 29
+    X = np.where(z[:, None], np.cos(20 * t), np.sin(6 * t))
+    X += noise * np.random.default_rng(0).standard_normal(X.shape)
+    assert_array_equal(quick(2).fit_predict(X), z)
+
+
 def test_the_probabilities_are_as_often_right_as_they_say():
     gaps, right = [], []
     for seed in range(12):

@@ -30,13 +30,13 @@ def enumerated(K, w, g, pooled, label_prior=factorial):
 
     A column's contrasts have a multivariate t density. Sobol points integrate the hyperparameters.
     """
-    u = stats.qmc.Sobol(6, rng=0).random_base2(15 if pooled or None in (w, g) else 0)
+    u = stats.qmc.Sobol(7, rng=0).random_base2(16 if pooled or None in (w, g) else 0)
     draws = stats.logistic.ppf(expit(-10) + u * (expit(10) - expit(-10)))
-    w = expit(draws[:, :1]) if w is None else w
+    w = expit(np.log(0.05 / 0.95) + draws[:, [0, 6]])[:, BLOCK] if w is None else w
     g = 6 * np.exp(draws[:, 1:2]) if g is None else np.full((len(u), 1), g)
     variances = D.var(axis=0, ddof=1)
     delta = 6 * np.exp(2 * draws[:, 2:4])[:, BLOCK]
-    s2 = ([np.median(variances[:2]), variances[2]] * np.exp(2 * draws[:, 4:]))[:, BLOCK]
+    s2 = ([np.median(variances[:2]), variances[2]] * np.exp(2 * draws[:, 4:6]))[:, BLOCK]
     H = helmert(6)
 
     def density(P):

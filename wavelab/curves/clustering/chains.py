@@ -24,16 +24,15 @@ class Run:
 
     labels: np.ndarray  # by kept sweep and by specimen
     step: int  # the sweeps from one row of labels to the next
-    log_posterior: Array  # this and the next three have a value for every sweep
+    log_posterior: Array  # this and the next two have a value for every sweep
     size: Array  # the expected number of included columns
-    w: Array
     g: Array
     inclusion: Array  # by column
 
 
 @dataclass(frozen=True, repr=False)
 class ClusteringDiagnostics(Diagnostics):
-    """Checks on a clustering's chains. ``acceptance`` is that of the steps for w and g."""
+    """Checks on a clustering's chains. ``acceptance`` is that of the steps for g."""
 
     membership_gap: float  # the largest distance of a chain's membership probability from the mean
     rivals: tuple[str, ...]  # each rival partition, in words
@@ -90,7 +89,7 @@ def _advance(
     """Move each state on, in place."""
     step, (n, p) = max(sweeps // KEPT_DRAWS, 1), model.D.shape
     labels = np.empty((len(states), len(range(0, sweeps, step)), n), dtype=np.int16)
-    traces, inclusion = np.empty((len(states), sweeps, 4)), np.zeros((len(states), p))
+    traces, inclusion = np.empty((len(states), sweeps, 3)), np.zeros((len(states), p))
     for chain, state in enumerate(states):
         for done in range(0, sweeps, CHUNK):
             now = np.arange(done, min(done + CHUNK, sweeps))
@@ -99,13 +98,13 @@ def _advance(
             labels[chain, now[kept] // step], traces[chain, now] = z[kept], trace
             inclusion[chain] += included * len(now) / sweeps
             bar.update(len(now))
-    log_posterior, size, w, g = np.moveaxis(traces, -1, 0)
-    return Run(labels, step, log_posterior, size, w, g, inclusion)
+    log_posterior, size, g = np.moveaxis(traces, -1, 0)
+    return Run(labels, step, log_posterior, size, g, inclusion)
 
 
 def _diagnose(run: Run, partitions: list[Partition]) -> ClusteringDiagnostics:
     best, *others = partitions
-    accepted = np.count_nonzero(np.diff([run.w, run.g]), axis=(0, 2)) / (2 * run.w.shape[1])
+    accepted = np.count_nonzero(np.diff(run.g), axis=1) / run.g.shape[1]
     series = {"log posterior": run.log_posterior, "number of coefficients": run.size}
     checks = diagnose(series, accepted, run.inclusion)
     K = best.probabilities.shape[1]

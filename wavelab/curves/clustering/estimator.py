@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from wavelab._checks import Array, Seed, positive_number, whole_number
 from wavelab.curves.clustering.chains import sample
-from wavelab.curves.clustering.features import ROUNDING, Features
+from wavelab.curves.clustering.features import ROUNDING, Features, winsorised
 from wavelab.curves.clustering.model import mixture
 from wavelab.curves.clustering.partitions import Partition, coclustering
 from wavelab.curves.inputs import Scaling, given_groups, training_curves
@@ -20,6 +20,7 @@ from wavelab.curves.replicates import average, specimens
 from wavelab.selection import ConvergenceWarning
 
 MAX_SPECIMENS = 5_000  # Ward's method and the co-clustering matrix need memory for every pair
+WINSORISE_FROM = 5  # specimens in the average cluster; with fewer, a cluster of one is no surprise
 MAX_G = 1e8  # a larger g leaves too few digits of the sums of squares within clusters
 
 
@@ -39,9 +40,12 @@ class WaveletClustering(ClusterMixin, BaseEstimator):
     detrend : bool, default=True
         Whether each curve's offset and slope get one column each. Otherwise a slope reaches the
         coefficients at the curve's ends on every level, and can decide the clusters.
+    winsorise : bool, default=True
+        Whether each coefficient's largest and smallest value are moved towards the next one, so
+        that heavy-tailed noise does not make clusters. It needs five specimens for each cluster.
     inclusion : float in (0, 1], optional
         The prior probability w that a coefficient differs between clusters. By default it is
-        learnt, under a uniform prior.
+        learnt for each level, under a prior whose median is 0.05.
     g : float, optional
         The prior variance of a cluster's mean, over the sampling variance of that mean. By default
         it is learnt, under a prior whose median is the number of specimens.
@@ -116,6 +120,7 @@ class WaveletClustering(ClusterMixin, BaseEstimator):
         *,
         wavelet: str = "db4",
         detrend: bool = True,
+        winsorise: bool = True,
         inclusion: float | None = None,
         g: float | None = None,
         pool_variances: bool = True,
@@ -127,6 +132,7 @@ class WaveletClustering(ClusterMixin, BaseEstimator):
         self.n_clusters = n_clusters
         self.wavelet = wavelet
         self.detrend = detrend
+        self.winsorise = winsorise
         self.inclusion = inclusion
         self.g = g
         self.pool_variances = pool_variances
@@ -167,6 +173,9 @@ class WaveletClustering(ClusterMixin, BaseEstimator):
         scaling = Scaling.of(curves, shared=True)
         features = Features.of(self.layout_, self.wavelet, self.detrend)
         D = features.forward(scaling(curves))
+        if self.winsorise and n >= WINSORISE_FROM * K:
+            D = winsorised(D)
+        D -= D.mean(axis=0)
         kept = D.std(axis=0) > ROUNDING
         _require_different(curves, K, vary=kept.any())
         model = mixture(D[:, kept], features.blocks(kept), K, w, g, self.pool_variances)

@@ -18,6 +18,7 @@ from wavelab.selection._checks import Indices
 from wavelab.wavelets import max_levels
 
 SMALLEST_BLOCK = 16  # coarse levels are joined until a block has so many columns
+LONGEST_MOVE = 5  # of a winsorised value, in standard deviations of its column
 ROUNDING = 1e-10  # a column that varies less, in curves of unit size, is constant
 
 
@@ -76,7 +77,7 @@ class Features:
         return self.basis.back(rest + B[:, self.places] @ self.trends)
 
     def blocks(self, kept: np.ndarray) -> Indices:
-        """The edges of the blocks that share a prior on their variances, among the kept columns."""
+        """The edges of the blocks that share their hyperparameters, among the kept columns."""
         ends = np.cumsum([mask.sum() for mask in self._by_level(kept)])
         return np.unique([0, *ends[ends >= SMALLEST_BLOCK], ends[-1]])
 
@@ -87,3 +88,18 @@ class Features:
 
     def _by_level(self, values: np.ndarray) -> list[np.ndarray]:
         return [values[level] for level in self.basis.slices if level.stop > level.start]
+
+
+def winsorised(D: Array) -> Array:
+    """Move each column's largest and smallest value to the next one, or `LONGEST_MOVE` towards it.
+
+    Heavy-tailed noise gives some curve a spike, which moves coefficients on every level and would
+    earn that curve a cluster. What two curves share is kept, and a gross difference stays gross.
+
+    >>> winsorised(np.array([[-2.0, -1, 1, 4], [-1, -1, 1, 50]]).T).T
+    array([[-1., -1.,  1.,  1.],
+           [-1., -1.,  1., 45.]])
+    """
+    clipped = D.clip(*np.partition(D, [1, -2], axis=0)[[1, -2]])
+    longest = LONGEST_MOVE * clipped.std(axis=0)
+    return clipped.clip(D - longest, D + longest)

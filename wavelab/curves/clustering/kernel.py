@@ -14,7 +14,6 @@ from wavelab.curves.clustering.model import (
     LOG_DELTA,
     LOG_G,
     LOG_S2,
-    LOGIT_W,
     Mixture,
     block_evidence,
     log_hyperprior,
@@ -33,13 +32,13 @@ def run(
     """Advance z and θ in place. For ``hold`` extra sweeps at the start, only θ moves.
 
     Returns the labels of each sweep; each sweep's log posterior, expected number of included
-    columns, w and g; and each column's mean probability of inclusion.
+    columns, and g; and each column's mean probability of inclusion.
     """
     (n, p), K = model.D.shape, model.clusters
     sums, sizes = np.zeros((K, p)), np.zeros(K)
     for i in range(n):
         _join(sums, sizes, z[i], model.D[i], 1)
-    draws, trace = np.empty((sweeps, n), dtype=np.int16), np.empty((sweeps, 4))
+    draws, trace = np.empty((sweeps, n), dtype=np.int16), np.empty((sweeps, 3))
     between, inclusion, mean_inclusion = np.empty(p), np.empty(p), np.zeros(p)
     for sweep in range(-hold, sweeps):
         between[:] = 0
@@ -54,8 +53,7 @@ def run(
         for i in range(n):
             draws[sweep, i] = z[i]
         trace[sweep, 0], trace[sweep, 1] = log_posterior, 0
-        trace[sweep, 2] = 1 / (1 + math.exp(-theta[0, LOGIT_W]))
-        trace[sweep, 3] = math.exp(theta[0, LOG_G])
+        trace[sweep, 2] = math.exp(theta[0, LOG_G])
         for j in range(p):
             trace[sweep, 1] += inclusion[j]
             mean_inclusion[j] += inclusion[j] / sweeps
@@ -85,7 +83,7 @@ def _draw_hyperparameters(
     for h in range(4):
         if not model.learnt[h]:
             continue
-        span = blocks if h <= LOG_G else 1  # the number of blocks that share one value
+        span = blocks if h == LOG_G else 1  # the number of blocks that share one value
         for first in range(0, blocks, span):
             step = SMALLEST_STEP * (LARGEST_STEP / SMALLEST_STEP) ** rng.random()
             value = theta[first, h] + step * rng.standard_normal()

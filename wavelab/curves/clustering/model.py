@@ -5,8 +5,8 @@ Row i of D holds the wavelet coefficients of curve i, and z_i is its cluster. Fo
     D_ij = α_j + γ_j μ_{z_i j} + N(0, σ_j²),      γ_j ~ Bernoulli(w),
     μ_kj ~ N(0, g σ_j² / n_k),                    σ_j² ~ IG(δ/2, δs²/2),
 
-and α_j is flat. The columns fall into blocks of similar scale, and each block has its own δ and s².
-The labels have the prior ∏ n_k!, over the labellings that leave no cluster empty.
+and α_j is flat. The columns fall into blocks of similar scale, and each block has its own w, δ
+and s². The labels have the prior ∏ n_k!, over the labellings that leave no cluster empty.
 
 Let T_j be the column's sum of squares and B_j the part between clusters. Up to a constant, the
 column's marginal likelihood is
@@ -20,14 +20,16 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import logit
 
 from wavelab._checks import Array
 from wavelab.selection._checks import Indices
 from wavelab.selection._compiler import shared
 
-# The hyperparameters θ have a row for each block. Every row holds the same w and g.
+# The hyperparameters θ have a row for each block. Every row holds the same g.
 LOGIT_W, LOG_G, LOG_DELTA, LOG_S2 = range(4)
-PRIOR_SCALES = (1.0, 1.0, 2.0, 2.0)  # of their logistic priors; the first makes w uniform
+PRIOR_SCALES = (1.0, 1.0, 2.0, 2.0)  # of their logistic priors
+TYPICAL_W = 0.05  # the median of w's prior
 PRIOR_RANGE = 10  # the priors end so many scales from their centres: exact data favour g = ∞
 
 
@@ -58,8 +60,7 @@ def mixture(
     n, D = len(D), np.ascontiguousarray(D - D.mean(axis=0))
     totals = np.einsum("ij,ij->j", D, D)
     centres = np.empty((len(edges) - 1, 4))
-    with np.errstate(divide="ignore"):  # w = 1 has infinite odds
-        centres[:, LOGIT_W] = 0 if w is None else np.log(w) - np.log1p(-w)
+    centres[:, LOGIT_W] = logit(TYPICAL_W if w is None else w)
     centres[:, LOG_G] = np.log(n if g is None else g)
     centres[:, LOG_DELTA] = np.log(n) if pool_variances else -np.inf
     centres[:, LOG_S2] = [np.log(np.median(T) / (n - 1)) for T in np.split(totals, edges[1:-1])]
