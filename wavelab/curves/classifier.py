@@ -2,9 +2,10 @@
 
 import warnings
 from collections.abc import Sequence
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.optimize import brentq
 from sklearn.base import BaseEstimator, ClassifierMixin
@@ -23,6 +24,7 @@ from wavelab.curves.inputs import (
     upgraded,
 )
 from wavelab.curves.novelty import Novelty
+from wavelab.curves.regions import MIN_BAYES_FACTOR, region_table
 from wavelab.curves.replicates import average, specimens
 from wavelab.curves.tempering import Tempering
 from wavelab.curves.whitening import Whitening
@@ -35,6 +37,9 @@ from wavelab.selection import (
 )
 from wavelab.selection._checks import Indices
 from wavelab.selection.probit import encode_labels
+
+if TYPE_CHECKING:
+    from xarray import DataTree
 
 MOST_LIKELY = 0.5  # no coefficient is in the model a priori with a higher probability
 SIGNAL = 20  # the prior mean of the latent signal's variance, over the noise's
@@ -53,7 +58,8 @@ class WaveletClassifier(ClassifierMixin, BaseEstimator):
     in 2 to 50 classes. The fit turns down the variation within classes, transforms each specimen's
     mean curve, learns the slab's width, and runs until its chains agree. Cross-validation then
     sets how sure its probabilities are. The units of X do not affect it. If X is a DataFrame or a
-    record of curves, new curves are matched to its wavelengths.
+    record of curves, new curves are matched to its wavelengths, and a spectrum with bands cut out
+    is transformed segment by segment.
 
     Parameters
     ----------
@@ -80,16 +86,20 @@ class WaveletClassifier(ClassifierMixin, BaseEstimator):
     classes_
         The sorted labels.
     importance_
-        For each point of the curve, its share of the separation between the classes.
+        For each point of the curve, its share of the separation between the classes. Any
+        covariates have the rest.
     contrasts_
         A row for each class: its mean whitened curve, less the average over the classes.
     coef_, intercept_
         A row for each class: ``X @ coef_.T + intercept_`` are the mean utilities, which sum to 0.
+        A covariate has its coefficients at its own column.
     inclusion_
         The probability that a coefficient is in the model, by level (rows: the scaling block, then
         coarse to fine) and by the point of the curve that it covers (columns).
     prior_inclusion_
         The same before the data.
+    layout_
+        Which columns of X are points of the curve, their positions, and the segments between gaps.
     groups_
         Each training curve's specimen, numbered from 0: from ``groups``, or as found.
     outliers_
@@ -194,6 +204,40 @@ class WaveletClassifier(ClassifierMixin, BaseEstimator):
             self.posterior_.classify(D, getattr(self.posterior_, f"{model}_model"))
         ]
 
+    def regions(self, count: int = 5, axis: ArrayLike | None = None) -> pd.DataFrame:
+        """A short table of the regions of the curve that separate the classes most.
+
+        Parameters
+        ----------
+        count : int
+            The most regions to list.
+        axis
+            The positions of the points, by default X's.
+
+        Returns
+        -------
+        DataFrame
+            The columns of `region_table`. It has no rows unless cross-validation gives a Bayes
+            factor of 3 or more that the fit predicts the labels.
+        """
+        check_is_fitted(self)
+        useless = self._tempering.posterior[0]  # P(τ = 0), which was ½ before the data
+        supported = 1 - useless >= MIN_BAYES_FACTOR * useless
+        evidence = self.inclusion_, self.prior_inclusion_, supported
+        return region_table(self.layout_.along(axis), self.importance_, *evidence, count)
+
+    def to_arviz(self) -> "DataTree":
+        """The chains that ``diagnostics_`` judges, in the form that ArviZ reads.
+
+        Returns
+        -------
+        xarray.DataTree
+            Its ``posterior`` group holds ``log_likelihood``, ``log_prior``, ``model_size`` and
+            ``slab_scale``, by chain and draw.
+        """
+        check_is_fitted(self)
+        return self.posterior_.to_arviz()
+
     def plot(self, axis: ArrayLike | None = None, xlabel: str | None = None) -> Any:
         """Draw how the classes differ over ``axis`` (by default X's), and what separates them."""
         from wavelab.curves.classification_plots import separation
@@ -286,7 +330,9 @@ class WaveletClassifier(ClassifierMixin, BaseEstimator):
         means = average(posterior.problem.D[:, : self._basis.p], z)
         self.contrasts_ = self._basis.back(means - means.mean(axis=0))
         share = np.sum(slopes * self.contrasts_, axis=0).clip(0)
-        self.importance_ = share / (share.sum() or 1)
+        others = average(posterior.problem.D[:, self._basis.p :], z)
+        of_covariates = np.sum(effects * (others - others.mean(axis=0)), axis=0).clip(0)
+        self.importance_ = share / (share.sum() + of_covariates.sum() or 1)
         self.posterior_ = posterior
 
 
@@ -312,7 +358,7 @@ def _require_one_label_each(labels: np.ndarray, groups: Indices) -> None:
 
 
 def _run_until_agreed(sampler: ProbitSampler, most: int, progress: bool | None) -> ProbitPosterior:
-    """Lengthen the chains by half until they pass every check, or are ``most`` steps long."""
+    """Lengthen the chains by a quarter until they pass every check, or are ``most`` steps long."""
     length = min(FIRST_RUN, most)
     with progress_bar(length, "step", progress) as bar:
         sampler.run(length // 5, bar).discard()
@@ -320,4 +366,4 @@ def _run_until_agreed(sampler: ProbitSampler, most: int, progress: bool | None) 
             posterior = sampler.run(max(length - sampler.iterations, 1), bar).posterior()
             if posterior.diagnostics.converged or length == most:
                 return posterior
-            bar.total = length = min(length * 3 // 2, most)
+            bar.total = length = min(length * 5 // 4, most)
