@@ -19,6 +19,7 @@ from wavelab.curves.clustering.partitions import matching
 from wavelab.curves.layout import Layout
 from wavelab.datasets import read_curves
 from wavelab.selection import ConvergenceWarning
+from wavelab.selection.diagnostics import rhat_and_ess
 
 pytestmark = pytest.mark.filterwarnings("ignore::wavelab.selection.ConvergenceWarning")
 
@@ -111,6 +112,7 @@ def test_noise_alone_gives_no_sure_clusters_and_no_coefficients():
     X = np.random.default_rng(0).standard_normal((40, 64))
     model = WaveletClustering(random_state=0).fit(X)
     assert model.probabilities_.max() < 0.9 and model.inclusion_.max() < 0.5
+    assert model.regions().empty
 
 
 def test_it_finds_where_the_clusters_differ_on_the_curves_own_axis(gapped):
@@ -122,6 +124,22 @@ def test_it_finds_where_the_clusters_differ_on_the_curves_own_axis(gapped):
     assert frame.columns[model.contrasts_.argmax(axis=1)].tolist() == [1040, 1520, 1600]
     assert_allclose(model.contrasts_.max(axis=1), 10 * 2 / 3, atol=2)
     assert_allclose(model.cluster_centers_, frame.groupby(z).mean(), atol=1e-2)
+
+
+def test_the_regions_are_the_spikes(gapped):
+    regions = gapped[0].regions(3).sort_values("start")
+    assert np.all((regions.start <= [1040, 1520, 1600]) & (regions.end >= [1040, 1520, 1600]))
+    assert np.all(regions.end - regions.start <= 20) and regions.inclusion.min() > 0.9
+
+
+def test_arviz_gets_the_draws_behind_the_probabilities():
+    model = WaveletClustering(random_state=0).fit(spikes(30, 32, 3, height=3)[0])
+    posterior = model.to_arviz()["posterior"]
+    assert model.converged_ and posterior["labels"].dims == ("chain", "draw", "specimen")
+    shares = np.mean(posterior["labels"].to_numpy()[..., None] == np.arange(3), axis=(0, 1))
+    assert model.probabilities_.max(axis=1).min() < 0.9
+    assert_allclose(shares, model.probabilities_, atol=0.01)  # a tie can be renamed either way
+    assert rhat_and_ess(posterior["log_posterior"])[0] < 1.05
 
 
 def test_the_plots_show_true_positions_and_the_gap(gapped):

@@ -3,9 +3,10 @@
 import warnings
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted
@@ -13,11 +14,16 @@ from sklearn.utils.validation import check_is_fitted
 from wavelab._checks import Array, Seed, positive_number, whole_number
 from wavelab.curves.clustering.chains import sample
 from wavelab.curves.clustering.features import ROUNDING, Features, winsorised
-from wavelab.curves.clustering.model import mixture
-from wavelab.curves.clustering.partitions import Partition, coclustering
+from wavelab.curves.clustering.model import TYPICAL_W, mixture
+from wavelab.curves.clustering.partitions import Partition, coclustering, matching
 from wavelab.curves.inputs import Scaling, given_groups, training_curves
+from wavelab.curves.regions import region_table
 from wavelab.curves.replicates import average, specimens
 from wavelab.selection import ConvergenceWarning
+from wavelab.selection.export import data_tree
+
+if TYPE_CHECKING:
+    from xarray import DataTree
 
 MAX_SPECIMENS = 5_000  # Ward's method and the co-clustering matrix need memory for every pair
 WINSORISE_FROM = 5  # specimens in the average cluster; with fewer, a cluster of one is no surprise
@@ -197,6 +203,44 @@ class WaveletClustering(ClusterMixin, BaseEstimator):
         check_is_fitted(self)
         draws = np.concatenate(self._run.labels[list(self.partitions_[0].chains)])
         return coclustering(draws[:, self.groups_], self.probabilities_.shape[1])
+
+    def regions(self, count: int = 5, axis: ArrayLike | None = None) -> pd.DataFrame:
+        """A short table of the regions of the curve where the clusters differ most.
+
+        Parameters
+        ----------
+        count : int, default=5
+            The most regions to list.
+        axis : array-like of shape (n_points,), optional
+            The positions of the points. The default is the axis of X.
+
+        Returns
+        -------
+        DataFrame
+            The columns of `region_table`. A region is listed only if ``inclusion_`` exceeds 1/2
+            in it. Where w is learnt, ``prior`` is the median of its prior.
+        """
+        check_is_fitted(self)
+        evidence = self.inclusion_, self.inclusion or TYPICAL_W, self.inclusion_ > 0.5
+        return region_table(self.layout_.along(axis), self.importance_, *evidence, count)
+
+    def to_arviz(self) -> "DataTree":
+        """The kept draws of all the chains, rivals included, in the form that ArviZ reads.
+
+        Returns
+        -------
+        xarray.DataTree
+            Its ``posterior`` group holds ``log_posterior``, ``model_size`` and ``g`` by chain and
+            draw, and ``labels`` by specimen too. Each draw's clusters are renamed to match
+            ``labels_``.
+        """
+        check_is_fitted(self)
+        run, K = self._run, self.probabilities_.shape[1]
+        series = {"log posterior": run.log_posterior, "model size": run.size, "g": run.g}
+        kept = {name: values[:, :: run.step] for name, values in series.items()}
+        reference = self.labels_[np.unique(self.groups_, return_index=True)[1]]
+        labels = [[matching(z, reference, K)[z] for z in chain] for chain in run.labels]
+        return data_tree(kept | {"labels": np.array(labels)}, specimen=range(len(reference)))
 
     def plot(self, axis: ArrayLike | None = None, xlabel: str | None = None) -> Any:
         """Draw the clusters' mean curves, and where they differ.
