@@ -12,8 +12,6 @@ TOLERANCE = 1.5
 MIN_DOF = 16
 # The fewest consecutive samples from which a variance is estimated.
 MIN_SAMPLES = 8
-# A coloured or varying noise is removed only if the signal has this share of the data's variance.
-MIN_SIGNAL_SHARE = 0.5
 
 # Robust variances: the wavelets, from the best at jumps to the best at oscillations,
 WAVELETS = ("haar", "db2", "db4", "db10")
@@ -23,7 +21,7 @@ NEIGHBOURS = 9
 EFFICIENCY = 0.77
 
 # White noise under a rough signal: the exponents α of the signal's power law,
-EXPONENTS = (1, 1.2, 1.5, 2, 3, 4, 6)
+EXPONENTS = (1, 1.2, 1.5, 2.2, 3, 4, 6)
 # the largest ratio of the signal's power to the noise's at the Nyquist frequency,
 MAX_SIGNAL_TO_NOISE = 1000.0
 # the share of the frequencies, the lowest, where the law need not hold,
