@@ -24,7 +24,7 @@ from sklearn.metrics import adjusted_rand_score
 from wavelab.curves import WaveletClustering
 from wavelab.curves.clustering.estimator import MAX_SPECIMENS
 from wavelab.curves.clustering.partitions import matching
-from wavelab.curves.inputs import MAX_POINTS
+from wavelab.curves.inputs import MAX_POINTS, MAX_VALUES
 from wavelab.curves.replicates import average
 from wavelab.datasets import cache_folder, coffee
 from wavelab.selection import ConvergenceWarning
@@ -103,8 +103,8 @@ def speed():
     report("the time for 600 curves over that for 60", times[1] / times[0], at_most=12)
 
 
-def limits(K=6):
-    (X, z), start = separated(MAX_SPECIMENS, MAX_POINTS, K), time.process_time()
+def limits(n, p, K):
+    (X, z), start = separated(n, p, K), time.process_time()
     fit = WaveletClustering(K, random_state=0, progress=False).fit(X)
     report(f"{X.shape} in {K} clusters: CPU seconds", time.process_time() - start)
     report("its ARI", adjusted_rand_score(z, fit.labels_), at_least=0.99)
@@ -112,7 +112,7 @@ def limits(K=6):
     report("its co-clustering's mean error", np.abs(fit.coclustering_ - (z[:, None] == z)).mean())
     for picture in (fit.plot(), fit.plot_partitions(), fit.plot_diagnostics()):
         picture.png()
-    report("peak memory, with its plots, MB", own_peak_megabytes())
+    report("peak memory so far, with its plots, MB", own_peak_megabytes())
 
 
 if __name__ == "__main__":
@@ -137,7 +137,8 @@ if __name__ == "__main__":
         elif part == "speed":
             speed()
         elif part == "limits":
-            limits()
+            limits(MAX_VALUES // MAX_POINTS, MAX_POINTS, 3)
+            limits(MAX_SPECIMENS, MAX_VALUES // MAX_SPECIMENS, 6)
         else:
             parser.error(f"there is no part called {part}")
     finish()

@@ -4,15 +4,19 @@ import inspect
 from itertools import permutations
 
 import numpy as np
+import pandas as pd
 import pytest
+from own_data import run_section
 from scipy import integrate, stats
 from scipy.special import softmax
 from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score as ari
 
 import wavelab as wl
-from wavelab.course.lesson19 import checks, figures
+from wavelab.course.lesson19 import checks, figures, files
 from wavelab.course.lesson19 import experiments as page
+from wavelab.curves.clustering import kernel
+from wavelab.curves.clustering.model import mixture
 from wavelab.datasets import coffee, fermentation
 
 BAND = stats.t.isf(0.01 / 18 / 2, 49)
@@ -111,9 +115,7 @@ def test_k_means_needs_the_wavelets_and_needs_the_idle_columns_dropped():
     eight, sixteen, every = scores(page.best_columns)
     assert min(eight, sixteen) > 0.85 and every < 0.2
     points = edited(
-        page.best_columns,
-        'wl.dwt(X, "db4", 8)), standardised(wl.dwt(other, "db4", 8)',
-        "X), standardised(other",
+        page.best_columns, "columns(X), columns(other)", "standardised(X), standardised(other)"
     )
     assert scores(points["best_columns"]).max() < 0.3
 
@@ -180,3 +182,66 @@ def test_what_clusters_in_the_real_spectra():
 def test_the_curves_sort_themselves_on_the_screen():
     start, end = (figures.sorting.frame(sweeps=s).panels[2].marks[2].y for s in (0.0, 20.0))
     assert abs(start) < 0.1 and end > 0.9
+
+
+def test_the_captions_count_whole_sweeps_and_show_no_negative_zero():
+    captions = [figures.sorting.frame(sweeps=s).caption for s in (0.0, 9.75, 10.0)]
+    assert [c.split(",")[0] for c in captions] == [
+        "At the start",
+        "During sweep 10",
+        "After sweep 10",
+    ]
+    starts = {
+        s: ari(np.arange(60) % 3, np.random.default_rng([s, 1]).integers(3, size=60))
+        for s in range(50)
+    }
+    seed = next(s for s, score in starts.items() if -0.005 < score < 0)
+    assert "the ARI is 0.00." in figures.sorting.frame(sweeps=0.0, seed=seed).caption
+
+
+def test_a_chain_clusters_curves_of_100_points():
+    X, truth = np.random.default_rng(0).normal(size=(60, 100)), np.arange(60) % 3
+    X[np.arange(60), 25 + 25 * truth] += 10
+    assert ari(truth, page.chain(X, 10, 0)[1][-1]) == 1
+
+
+@pytest.mark.parametrize("K", [2, 5, 8])
+def test_the_page_runs_with_another_number_of_groups(monkeypatch, K):
+    monkeypatch.setattr(page, "K", K)
+    X, truth = page.curves(0, "impurity")
+    assert len(set(truth)) == K and figures.hidden_groups(X, truth).png()
+    assert page.explained(page.columns(X), np.arange(60) % 3).max() < 1  # as for the countries
+    assert len(page.race("peaks", [0])) == 6
+
+
+def test_a_chain_finds_five_groups(monkeypatch):
+    monkeypatch.setattr(page, "K", 5)
+    sets = [page.curves(seed) for seed in range(3)]
+    assert np.median([ari(truth, page.best_of(X, 4)[1]) for X, truth in sets]) > 0.5
+
+
+def test_the_librarys_posterior_is_theorem_1s():
+    U, rng = page.columns(page.curves(0)[0]), np.random.default_rng(0)
+    model = mixture(U, np.array([0, 256]), 3, w=0.05, g=60, pool_variances=False)
+    for z in (np.arange(60) % 3, rng.integers(3, size=60), np.minimum(np.arange(60), 2)):
+        _, trace, inclusion = kernel.run(model, z.copy(), model.centres.copy(), 0, 1, rng)
+        assert trace[0, 0] == pytest.approx(page.log_g(U, z, 0.05))
+        assert inclusion == pytest.approx(page.included(U, z, 0.05), abs=1e-12)
+
+
+def test_the_example_is_clustered_by_specimen_and_not_saved(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    results = run_section(19)["own"].results
+    assert results.cluster.tolist() == (np.arange(60) // 2 % 3).tolist()
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_file_without_groups_is_saved_and_a_failed_read_saves_nothing(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    files.example()[::2].to_csv("lab.csv", index=False)
+    names, errors = run_section(19, file="lab.csv", groups=None), []
+    saved = pd.read_csv("lab-clusters.csv")
+    assert saved.set_index("sample").cluster.to_dict() == {f"S{i + 1:02}": i % 3 for i in range(30)}
+    run_section(19, names, errors, file="absent.csv")
+    assert "absent.csv" in errors[0]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["lab-clusters.csv", "lab.csv"]

@@ -22,11 +22,13 @@ def curves(seed: int, kind: str = "peaks") -> tuple[Array, Labels]:
     rng, t, truth = np.random.default_rng(seed), np.arange(256), np.arange(60) % K
     walk = np.cumsum(rng.normal(0, 0.5, (60, 256)), axis=1)
     X = walk - walk[:, -1:] * (t + 1) / 256 + rng.normal(0, 0.5, (60, 256))  # drift and noise
-    peaks = 3 * np.exp(-0.5 * ((t - np.array([[65.3], [129.3], [193.3], [30]])) / 1.5) ** 2)
+    places = np.append(256 * np.arange(1, K + 1) / (K + 1) + 1.3, 30)
+    height = max(3, K)  # more groups are smaller, and need taller peaks to be found
+    peaks = height * np.exp(-0.5 * ((t - places[:, None]) / 1.5) ** 2)
     if kind == "spread":  # each group has a faint pattern along the whole curve
         return X + rng.normal(0, 0.25, (K, 256))[truth], truth
-    if kind == "impurity":  # a fourth peak, whose height has nothing to do with the group
-        X += rng.normal(0, 2, (60, 1)) * peaks[3]
+    if kind == "impurity":  # one more peak, whose height has nothing to do with the group
+        X += rng.normal(0, 2, (60, 1)) * peaks[K]
     return X + peaks[truth], truth
 
 
@@ -55,16 +57,21 @@ def standardised(D: Array) -> Array:
     return (D - D.mean(axis=0)) / (D.std(axis=0) * np.sqrt(len(D)))
 
 
+def columns(X: Array) -> Array:
+    """The standardised wavelet coefficients of curves of any length, to the greatest depth."""
+    return standardised(wl.dwt(X, "db4", wl.wavelets.max_levels(X.shape[1])))
+
+
 def explained(U: Array, z: Labels) -> Array:
     """The R² of each standardised column."""
-    member = np.eye(K)[z]
+    member = np.eye(z.max() + 1)[z]
     return (1 / np.maximum(member.sum(axis=0), 1)) @ (member.T @ U) ** 2
 
 
 def best_columns(seed: int, counts: list[int]) -> tuple[Array, np.ndarray, list[Labels]]:
     """Rank the columns on other curves, whose groups are known. Run k-means on the first m."""
     (X, _), (other, known) = curves(seed), curves(seed + 1)
-    U, V = standardised(wl.dwt(X, "db4", 8)), standardised(wl.dwt(other, "db4", 8))
+    U, V = columns(X), columns(other)
     ranking = np.argsort(-explained(V, known))
     return U, ranking, [kmeans(U[:, ranking[:m]], starts=10) for m in counts]
 
@@ -137,7 +144,7 @@ def trial(seed: int) -> tuple[Array, Array, Array]:
 # %% chain
 def chain(X: Array, warm_up: int, seed: int) -> tuple[Array, Labels, list[float]]:
     """The columns, the labels at the start and after each of 20 sweeps, and each sweep's w."""
-    U, rng = standardised(wl.dwt(X, "db4", 8)), np.random.default_rng([seed, 1])
+    U, rng = columns(X), np.random.default_rng([seed, 1])
     schedule = [1.0] * warm_up + [0.05] * (20 - warm_up)
     path = [rng.integers(K, size=len(X))]
     for w in schedule:
@@ -147,7 +154,7 @@ def chain(X: Array, warm_up: int, seed: int) -> tuple[Array, Labels, list[float]
 
 # %% race
 def rivals(X: Array) -> dict[str, Labels]:
-    U = standardised(wl.dwt(X, "db4", 8))
+    U = columns(X)
     components = U @ np.linalg.svd(U, full_matrices=False).Vh[: K - 1].T
     found = {"k-means": kmeans(X), "standardised": kmeans(U), "two components": kmeans(components)}
     z = found["two components"]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import lru_cache
+from itertools import cycle
 
 import numpy as np
 from sklearn.metrics import adjusted_rand_score
@@ -33,11 +34,12 @@ _MARKERS = "os^Dv<>"
 
 
 def _by_group(x: np.ndarray, X: Array, z: np.ndarray, width: float = 0.6) -> list[Mark]:
-    return [Line(x, X[z == k], colour=GROUPS[k], width=width) for k in np.unique(z)]
+    return [Line(x, X[z == k], colour=GROUPS[k % len(GROUPS)], width=width) for k in np.unique(z)]
 
 
 def _scatter(x: Array, y: Array, z: np.ndarray) -> list[Mark]:
-    return [Points(x[z == k], y[z == k], 5, _MARKERS[k], colour=GROUPS[k]) for k in np.unique(z)]
+    styles = zip(range(z.max() + 1), cycle(_MARKERS), cycle(GROUPS))
+    return [Points(x[z == k], y[z == k], 5, marker, colour=colour) for k, marker, colour in styles]
 
 
 def hidden_groups(X: Array, truth: np.ndarray) -> Picture:
@@ -47,8 +49,8 @@ def hidden_groups(X: Array, truth: np.ndarray) -> Picture:
     panels = [
         Panel(f"{len(X)} curves", "t", "value", [Line(t, X, colour=DATA, width=0.5, alpha=0.7)]),
         Panel(
-            "The secret: each group's mean", "t", "moved apart",
-            _by_group(t, lifted, np.arange(len(means)), 1.5), yticks={},
+            "The secret: each group's mean", "t", "value, raised by 5 for each group",
+            _by_group(t, lifted, np.arange(len(means)), 1.5),
         ),
     ]  # fmt: skip
     alt = "A tangle of wandering curves, and three means, each with a narrow peak of its own."
@@ -92,16 +94,16 @@ def dropping(
         [
             by_coefficient("The columns", "R² of the true groups", columns, (-0.03, 1.03)),
             Panel(
-                "Coloured by true group", "first component", "second component",
+                "Coloured by true group", "first component, scaled", "second, scaled",
                 _scatter(plane[:, 1], plane[:, 0], truth),
-                xlim=side, ylim=side, xticks={}, yticks={},
+                xlim=side, ylim=side,
             ),
             Panel(
                 "What k-means finds", "columns kept", "ARI", agreement,
                 xlim=(0.8, 320), ylim=(-0.1, 1.06), xlog=True, xticks=ticks,
             ),
         ],
-        f"With {m} columns, k-means has an ARI of {score:.2f}. With all 256, {scores[-1]:.2f}.",
+        f"With {m} columns, k-means has an ARI of {score:z.2f}. With all 256, {scores[-1]:z.2f}.",
         height=3.8,
     )  # fmt: skip
 
@@ -175,6 +177,9 @@ def sorting(
         *_by_group(t[::2] + 0.5, halved + _LANE * z[:, None], truth, 0.5),
         Line(t, means, colour=TRUTH, width=1.6, label="the lane's mean"),
     ]
+    moment = (
+        f"{'During' if latest > done else 'After'} sweep {latest}" if latest else "At the start"
+    )
     trace = [
         HLine(0, colour=DATA, width=1, dashed=True),
         Line([*range(done + 1), sweeps], [*scores[: done + 1], score]),
@@ -193,7 +198,7 @@ def sorting(
                 xlim=(-0.5, _SWEEPS + 0.5), ylim=(-0.15, 1.1),
             ),
         ],
-        f"After {sweeps:g} sweeps, w = {w:g} and the ARI is {score:.2f}. "
+        f"{moment}, w = {w:g} and the ARI is {score:z.2f}. "
         f"Columns more likely in than out: {np.sum(inclusion > 0.5)}.",
         layout="AAB;AAC",
         height=4.1,

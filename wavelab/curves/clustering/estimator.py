@@ -35,7 +35,7 @@ class WaveletClustering(ClusterMixin, BaseEstimator):
 
     Each coefficient has either one mean or a mean for each cluster, and a variance of its own.
     Several Gibbs samplers draw the labels, and the results summarise their draws. X has one curve
-    in each row: up to 5,000 specimens, on 8,192 points. Its units do not matter.
+    in each row: up to 5,000 specimens, 8,192 points and ten million values. Its units do not matter.
 
     Parameters
     ----------
