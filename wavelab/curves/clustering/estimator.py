@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from xarray import DataTree
 
 MAX_SPECIMENS = 5_000  # Ward's method and the co-clustering matrix need memory for every pair
-WINSORISE_FROM = 5  # specimens in the average cluster; with fewer, a cluster of one is no surprise
+WINSORISE_FROM = 5  # specimens per cluster; with fewer, a cluster of one is no surprise
 MAX_G = 1e8  # a larger g leaves too few digits of the sums of squares within clusters
 
 
@@ -35,7 +35,7 @@ class WaveletClustering(ClusterMixin, BaseEstimator):
 
     Each coefficient has either one mean or a mean for each cluster, and a variance of its own.
     Several Gibbs samplers draw the labels, and the results summarise their draws. X has one curve
-    in each row: up to 5,000 specimens, 8,192 points and ten million values. Its units do not matter.
+    in each row: up to 5,000 specimens, 8,192 points and ten million values, in any units.
 
     Parameters
     ----------
