@@ -54,7 +54,7 @@ def partitions(model: "WaveletClustering", layout: Layout) -> Picture:
         )
         lower = shown[0].log_posterior - partition.log_posterior
         title = f"Partition {number}: {len(partition.chains)} of {len(model._run.labels)} chains"
-        title += f", log posterior lower by {lower:,.1f}" if number else ", the most probable"
+        title += f", log posterior −{lower:,.1f}" if number else ", the most probable"
         means = _by_cluster(layout, deviations, partition.labels)
         panels += [
             Panel(title, layout.axis_name, "mean less overall mean", means),
