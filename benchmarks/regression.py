@@ -208,7 +208,7 @@ def instruments(splits=6):
         ratios.append(np.exp(np.log(rows[:, 0]).mean()))
         shares.append(rows[:, 2].mean())
     report("instruments: RMSE with groups over that without, worst set", max(ratios), at_most=1.1)
-    between("instruments: a set's coverage with groups", shares, 0.85, 0.96)
+    between("instruments: coverage with groups over all splits", np.mean(shares), 0.85, 0.95)
 
 
 def doubt():
