@@ -8,11 +8,15 @@ import subprocess
 import sys
 import time
 import urllib.request
+from base64 import b64decode
 from contextlib import contextmanager
+from io import BytesIO
 from urllib.parse import urlsplit
 
+import numpy as np
 import psutil
 import pytest
+from PIL import Image, ImageColor
 from playwright.sync_api import sync_playwright
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "msedge")
@@ -70,9 +74,10 @@ def serving(
 
 
 @contextmanager
-def watched_page(browser, width=1280, height=720):
+def watched_page(browser, width=1280, height=720, density=1):
     """A page that blocks requests beyond loopback, and fails afterwards if it made any."""
-    page, outside = browser.new_page(viewport={"width": width, "height": height}), []
+    viewport, outside = {"width": width, "height": height}, []
+    page = browser.new_page(viewport=viewport, device_scale_factor=density)
 
     def block(route):
         outside.append(route.request.url)
@@ -123,14 +128,52 @@ def run_lesson(page, address, name):
 
 
 def nudge(page, explorer):
-    """Move an explorer's first slider one step by keyboard, and wait for another picture."""
+    """Move an explorer's first slider one step by keyboard, and see that the picture changes."""
     image, handle = explorer.locator("img"), explorer.locator(".noUi-handle").first
     image.scroll_into_view_if_needed()
-    before = image.get_attribute("src")
+    source, before = _at_rest(page, image)
     at_the_end = handle.get_attribute("aria-valuenow") == handle.get_attribute("aria-valuemax")
     handle.press("ArrowLeft" if at_the_end else "ArrowRight")
-    page.wait_for_function(
-        "([image, before]) => image.src !== before && image.complete && image.naturalWidth > 0",
-        arg=[image.element_handle(), before],
-    )
+    _, after = _at_rest(page, image, other_than=source)
+    assert before.shape != after.shape or np.sum(abs(after - before) > 40) > 10
     assert explorer.locator("[role=alert]").count() == 0
+
+
+def _at_rest(page, image, other_than=None):
+    """Wait until an explorer's picture is sharp. Return its address and its own pixels."""
+    source, png = page.wait_for_function(
+        """([image, old]) => {
+            if (image.src === old || !image.complete || image.naturalWidth < 1920) return null;
+            const size = {width: image.naturalWidth, height: image.naturalHeight};
+            const canvas = Object.assign(document.createElement('canvas'), size);
+            canvas.getContext('2d').drawImage(image, 0, 0);
+            return [image.src, canvas.toDataURL().split(',')[1]];
+        }""",
+        arg=[image.element_handle(), other_than],
+    ).json_value()
+    return source, np.asarray(Image.open(BytesIO(b64decode(png))), dtype=int)
+
+
+def seen(element):
+    """What the screen shows where this element is, as an array of red, green and blue."""
+    return np.asarray(Image.open(BytesIO(element.screenshot())).convert("RGB"), dtype=int)
+
+
+def differ(one, other):
+    """Whether two screenshots show different marks, and not only the same ones less sharply."""
+    rows, columns = np.minimum(one.shape[:2], other.shape[:2]) // 8
+    gap = (one[: 8 * rows, : 8 * columns] - other[: 8 * rows, : 8 * columns]).mean(axis=2)
+    return np.sum(abs(gap.reshape(rows, 8, columns, 8).mean(axis=(1, 3))) > 40) > 5
+
+
+def share_of(colour, screenshot):
+    """The share of the pixels that have about this colour."""
+    return np.mean(abs(screenshot - ImageColor.getrgb(colour)).max(axis=2) < 12)
+
+
+def until(page, condition, seconds=60):
+    """Wait for a condition that Playwright cannot wait for."""
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        page.wait_for_timeout(100)

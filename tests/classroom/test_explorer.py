@@ -1,5 +1,8 @@
+import asyncio
 import inspect
 import linecache
+from base64 import b64decode, b64encode
+from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from io import BytesIO
 
@@ -24,6 +27,8 @@ from wavelab.classroom import (
     draw,
     explorer,
 )
+from wavelab.classroom.build import _small
+from wavelab.classroom.explorers import STILL
 from wavelab.plotting import Photo, drawing
 from wavelab.plotting.drawing import Screen
 
@@ -78,6 +83,48 @@ def test_a_photo_is_grey_upright_and_square_whether_blitted_or_drawn_anew():
         assert abs(seen - np.array([[0, 51, 102], [153, 204, 102]])[..., None]).max() <= 2
 
 
+def test_sharpening_doubles_the_last_frame_and_disturbs_no_later_one():
+    screen = Screen()
+    screen.render(every_mark(1))
+    quick, sharp = screen.render(every_mark(2)), Image.open(BytesIO(screen.sharpen(200)))
+    halved = np.asarray(sharp.reduce(2), dtype=float)
+    assert abs(halved - pixels(quick)).mean() < 3
+    assert abs(halved - pixels(screen.render(every_mark(1)))).mean() > 6
+    assert screen.render(every_mark(2)) == quick
+
+
+def test_a_view_is_sharpened_once_and_only_after_the_last_of_a_run_of_changes(monkeypatch):
+    monkeypatch.setattr("wavelab.classroom.explorers.REST", 0.01)
+    view, widths = line(), []
+    view.image.observe(lambda change: widths.append(pixels(change.new).shape[1]), "value")
+
+    async def drag():
+        for value in 2, 3, 1:
+            view.inputs["a"].value = value
+        await asyncio.sleep(0.05)
+
+    with ThreadPoolExecutor() as pool:  # Playwright may hold this thread's event loop
+        pool.submit(asyncio.run, drag()).result()
+    assert widths == [960, 960, 960, 1920]
+
+
+def test_a_stored_photograph_keeps_its_greys():
+    ramp = Panel("", "", "", [Photo([np.arange(256)] * 99)], xticks={}, yticks={})
+    picture = draw(Frame([ramp, every_mark(1).panels[0]]), "")
+    png = picture.for_page()
+    whole, stored = (
+        np.asarray(Image.open(BytesIO(data)).convert("RGBA"), dtype=int)
+        for data in (png, b64decode(_small(b64encode(png))))
+    )
+    (box,), (height, width, _) = picture.photo_boxes(), whole.shape
+    line = (
+        round(height * (1 - box.intervaly.mean())),
+        slice(*np.rint(width * box.intervalx).astype(int)),
+    )
+    assert np.unique(whole[line][1:-1, :3]).tolist() == list(range(256))
+    assert abs(stored - whole)[line].max() <= 2 and stored[0, 0, 3] == 0
+
+
 def test_free_limits_hold_still_until_the_data_leave_them():
     def frame(top):
         return Frame([Panel("t", "x", "y", [Line([0, 1], [0, top])])])
@@ -111,7 +158,7 @@ def test_a_view_starts_where_it_is_told_and_leaves_a_picture_and_stable_text():
     view = line(a=2, offset=1)
     np.testing.assert_array_equal(view.frame.panels[0].marks[0].y, 2 * X + 1)
     data, metadata = view._repr_mimebundle_()
-    assert data["text/plain"] == "A line.\nSlope: 2  ·  Kind: ok\nslope <2>"
+    assert data["text/plain"] == f"A line.\nSlope: 2  ·  Kind: ok\nslope <2>\n{STILL}"
     assert pixels(data["image/png"]).std() > 0 and "A line." in metadata["image/png"]["alt"]
     with pytest.raises(ValueError, match=r"Slope.*does not offer"):
         line(a=7)
