@@ -49,7 +49,7 @@ def hamiltonian(state: State, rng: Generator) -> State:
         fit, KW = log_likelihood(moved, state.z, sd, slope), K @ W
         return np.vdot(W, KW) / 2 - fit, KW - np.vecmat(slope.T, F).T @ L
 
-    step = min(1.1, 2.6 * W.size**-0.25) * rng.uniform(0.5, 1)
+    step = min(0.8, 2.6 * W.size**-0.25) * rng.uniform(0.5, 1)
     V, (U, gradient) = rng.standard_normal(W.shape), potential(W)
     energy = U + np.vdot(V, V) / 2
     V = V - step / 2 * gradient
