@@ -7,7 +7,7 @@ import pytest
 from course_index import DOWNLOADS, LESSONS, TAUGHT, explorers_of, extremes
 from downloads import require
 
-from wavelab.classroom import Heatmap, HLine, NewDraw, Points, Slider, VLine
+from wavelab.classroom import Heatmap, HLine, NewDraw, Points, VLine
 
 EXPLORERS = [
     pytest.param(lesson, explorer, id=f"lesson{lesson:02d}-{name}")
@@ -64,8 +64,6 @@ def test_every_control_changes_the_picture_and_frames_are_pure(lesson, explorer)
             widget.click()
             assert view.image.value != before, name
             continue
-        if isinstance(control, Slider) and control.play:
-            widget = widget.children[0]
         images = {before}
         for index in (0, len(control.values) - 1, list(control.values).index(control.start)):
             widget.index = index

@@ -10,7 +10,7 @@ import pytest
 from numpy.testing import assert_allclose
 from own_data import cells_of, run_section, section
 
-LESSONS = [8, 12, 13, 31, 32]
+LESSONS = [8, 12, 13, 19, 31, 32]
 
 
 @pytest.fixture(autouse=True)
