@@ -108,13 +108,19 @@ def test_no_sample_is_lost_or_gained_without_a_usual_header(text):
     assert read(text).values.tolist() == Y.tolist()
 
 
-def test_a_lone_zero_is_a_sample_unless_it_is_the_header_that_pandas_writes():
-    written = pd.Series(Y + 1e4).to_csv(index=False)
-    with pytest.raises(ValueError, match="may be a sample, or the header"):
+@pytest.mark.parametrize("values", [Y + 1e4, np.round((Y - 1000) / 400, 3)])
+def test_a_lone_zero_may_be_a_sample_or_the_header_that_pandas_writes(values):
+    written = pd.Series(values).to_csv(index=False)
+    with pytest.raises(ValueError, match=r"may be a sample, or the header.*\(1, None.*\(2, None"):
         read(written)
-    assert read(written, "0").values.tolist() == (Y + 1e4).tolist()
-    assert read("0\n0.5\n-0.25\n").values.tolist() == [0, 0.5, -0.25]
-    assert read("0,1\n0.1,0.9\n0.2,0.7\n0.3,0.8\n").values.tolist() == [1, 0.9, 0.7, 0.8]
+    assert read(written, "0").values.tolist() == values.tolist()
+    assert read(written, rows=(2, None)).values.tolist() == values.tolist()
+    assert read(written, rows=(1, None)).values.tolist() == [0, *values]
+
+
+def test_a_first_row_of_0_and_1_is_a_sample_if_rows_says_so():
+    text = "0,1\n0.1,0.9\n0.2,0.7\n0.3,0.8\n"
+    assert read(text, rows=(1, None)).values.tolist() == [1, 0.9, 0.7, 0.8]
 
 
 def moments(form, step, start=dt.datetime(2024, 1, 9, 23, 50)):
@@ -168,7 +174,7 @@ def test_uneven_axes_are_refused_unless_the_check_is_off(axis, header):
 
 
 @pytest.mark.parametrize("row", [0, 1, 20, 39])
-@pytest.mark.parametrize("cell", ["", "NaN", "n/a", "overload", "1e999", "1,5", "=A1"])
+@pytest.mark.parametrize("cell", ["#DIV/0!", "inf", "overload", "1e999", "1,5", "=A1"])
 def test_a_bad_cell_is_named_by_its_row_in_the_file(row, cell):
     lines = BODY.splitlines()
     lines[row] = f"{T[row]},{cell}"
@@ -183,8 +189,8 @@ def test_a_bad_cell_is_named_by_its_row_in_the_file(row, cell):
         ("time,volts\n", "no numbers"),
         ("t,a,b\n0,1.5,2\n1,0.5,3\n2,1.5,1\n", "choose the column.*'a', 'b'"),
         ("t,y\n0,\n1,\n2,\n", "choose the column"),
-        ("y\n1.5\n2.5\n\n0.5\n1.5\n", "row 4 is empty"),
-        ("y\nn/a\n2.5\n0.5\n1.5\n", "row 2"),
+        ("y\n\n1.5\n2.5\n0.5\n1.5\n", "row 2 is empty"),
+        ("y\n\n1.5\n\n2.5\n\n\n0.5\n\n1.5\n", "row 6 is empty"),
         ("3,5\n7,25\n4,75\n", "two numbers, or one"),
         ("t,y\n0,1,5\n1,2,25\n2,3,5\n", "2 names but the rows have 3"),
         ("t\ty\n0\t987\n1\t1,023\n2\t1,101\n", "row 3.*decimals or thousands"),

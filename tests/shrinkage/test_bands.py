@@ -5,8 +5,9 @@ import pytest
 from scipy.signal import lfilter
 from scipy.stats import norm
 
-from wavelab.datasets import signal
-from wavelab.shrinkage import blocks, denoise
+from wavelab.datasets import ecg, nino, signal
+from wavelab.shrinkage import denoise
+from wavelab.shrinkage.denoising import segments
 
 N = 1024
 Y = signal("bumps", 300, sd=7) + np.random.default_rng(0).normal(size=300)
@@ -28,6 +29,14 @@ def test_the_band_covers_and_a_narrower_one_does_not(kind, name):
     assert np.mean(abs(result.signal - f) < (upper - lower) / 2 / 1.5) < 0.9
 
 
+@pytest.mark.parametrize(("record", "sigma", "given"), [(ecg, 10, None), (nino, 1, 1)])
+def test_the_band_covers_a_real_record_that_is_not_sparse(record, sigma, given):
+    f = record().y
+    y = f + sigma * np.random.default_rng(4).normal(size=(20, len(f)))
+    lower, upper = denoise(y, sigma=given).interval(0.9)
+    assert 0.8 <= np.mean((lower <= f) & (f <= upper)) <= 0.97
+
+
 def test_data_that_are_kept_have_the_error_of_their_noise():
     rough = 1e4 * np.random.default_rng(2).normal(size=300)
     for options in ({}, {"levels": 0}):
@@ -46,7 +55,7 @@ def test_blocks_give_the_band_of_one_piece(monkeypatch):
     sd = np.linspace(1, 3, n)
     result = denoise(signal("bumps", n, 7) + sd * np.random.default_rng(3).normal(size=n), sigma=sd)
     in_blocks = result.interval()[1] - result.signal
-    monkeypatch.setattr(blocks, "LONG", 2**15)
+    monkeypatch.setattr(segments, "LONG", 2**15)
     assert np.median(abs(np.log(in_blocks / (result.interval()[1] - result.signal)))) < 0.1
 
 

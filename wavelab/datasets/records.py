@@ -86,15 +86,52 @@ class Spectra:
 
 @dataclass(frozen=True, eq=False)
 class Signal:
-    """A column of a file, in the file's order, with the axis that stood beside it."""
+    """A column of a file, in the file's order, with the axis that stood beside it.
+
+    Attributes
+    ----------
+    name, axis_name : str
+        The names of the two columns.
+    values : ndarray
+        The samples, with NaN for a missing one.
+    axis : ndarray
+        Their positions: seconds from the first for dates and times, and 0, 1, 2, … if the file has
+        no axis.
+    times : pandas.Index or None
+        The dates or times themselves, if the axis holds such.
+    even : bool
+        Whether the positions are evenly spaced.
+    """
 
     name: str
     values: Array = field(repr=False)
     axis_name: str
-    axis: Array = field(repr=False)  #: seconds for dates and times; 0, 1, 2, … if there is none
+    axis: Array = field(repr=False)
+    times: "pd.Index | None" = field(default=None, repr=False)
+    even: bool = True
+
+    def to_pandas(self) -> "pd.Series":
+        """Index the values by the file's own axis, which the plots of `denoise` then use.
+
+        Returns
+        -------
+        Series
+            Its index holds ``times`` if there are any, and otherwise ``axis``.
+        """
+        import pandas as pd
+
+        numbers = pd.Index(self.axis, name=self.axis_name, copy=False)
+        index = numbers if self.times is None else self.times
+        return pd.Series(self.values, index, name=self.name)
 
     def __repr__(self) -> str:
-        return f"Signal {self.name!r}: {len(self.values):,} samples along {self.axis_name!r}"
+        along = self.axis_name if self.times is None else self.times.name
+        parts = [f"Signal {self.name!r}: {len(self.values):,} samples along {along!r}"]
+        if missing := np.isnan(self.values).sum():
+            parts.append(f"{missing:,} missing")
+        if not self.even:
+            parts.append(f"unevenly spaced at {len(np.unique(self.axis)):,} distinct positions")
+        return ", ".join(parts)
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,19 +146,24 @@ class Curves:
     groups: np.ndarray | None
     info: dict[str, np.ndarray]  #: everything that the file says of each curve, as text
     known: np.ndarray  #: which curves have all their responses and their label
+    axis_name: str = "position"
+    covariates: dict[str, Array] = field(default_factory=dict)  #: further predictors, by name
 
     @property
     def frame(self) -> "pd.DataFrame":
-        """``X`` with the axis as its column labels, which an estimator will remember."""
+        """``X`` with the axis as its column labels, and then a column for each covariate."""
         import pandas as pd
 
-        return pd.DataFrame(self.X, columns=self.axis)
+        points = pd.DataFrame(self.X, columns=pd.Index(self.axis, name=self.axis_name))
+        return points.assign(**self.covariates)
 
     def rows(self, which: np.ndarray | slice) -> Self:
         """The curves that a mask, a slice or an array of indices picks, with all that is theirs."""
         by_row = {f: getattr(self, f) for f in ("X", "Y", "labels", "groups", "known")}
         picked = {f: v[which] for f, v in by_row.items() if v is not None}
-        return replace(self, **picked, info={f: v[which] for f, v in self.info.items()})
+        for name in ("info", "covariates"):
+            picked[name] = {column: v[which] for column, v in getattr(self, name).items()}
+        return replace(self, **picked)
 
     def split(self) -> tuple[Self, Self]:
         """The curves to fit, and those to predict, whose response is NaN or whose label is None."""
