@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+import socket
 import subprocess
 import sys
 import time
@@ -36,6 +37,11 @@ def chromium():
         browser.close()
 
 
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
 @contextmanager
 def serving(
     arguments, folder, command=(sys.executable, "-m", "wavelab"), env=None, every_cell=False
@@ -50,6 +56,7 @@ def serving(
         (settings / "tracker.jupyterlab-settings").write_text('{"windowingMode": "none"}')
     log = folder / "server.log"
     own = {f"JUPYTER_{part}_DIR": str(folder / f".{part}") for part in ("CONFIG", "RUNTIME")}
+    own["JUPYTER_PORT"] = str(free_port())  # two servers that start together would both take 8888
     with log.open("w") as output:
         server = psutil.Popen(
             [*command, *arguments],

@@ -5,9 +5,9 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from importlib.metadata import distribution
 from pathlib import Path
 
-import pip
 import pytest
 
 ROOT = Path(__file__).parents[1]
@@ -134,7 +134,7 @@ def test_a_failed_install_names_the_pythons_for_which_numba_has_a_wheel(
 ):
     """The real pip looks in a folder that holds numba at most, so it always fails."""
     (tmp_path / "fakes/pip.py").unlink()
-    (tmp_path / "fakes/pip").symlink_to(Path(pip.__file__).parent)
+    (tmp_path / "fakes/pip").symlink_to(distribution("pip").locate_file("pip"))
     monkeypatch.setenv("PIP_NO_INDEX", "1")
     monkeypatch.setenv("PIP_FIND_LINKS", str(tmp_path))
     minor = sys.version_info.minor + (newer or 0)

@@ -1,6 +1,5 @@
 """Marking in the browser, by keyboard, against a real server."""
 
-import socket
 import urllib.error
 import urllib.request
 from pathlib import Path
@@ -9,7 +8,7 @@ from urllib.parse import urlsplit
 import homework
 import psutil
 import pytest
-from browsing import serving, watched_page
+from browsing import free_port, serving, watched_page
 from homework import answered, attach, grade, marks, png
 from playwright.sync_api import expect
 from submissions import save
@@ -36,11 +35,6 @@ def reviewing(folder, port, *options):
 def the_server():
     (server,) = [child for child in psutil.Process().children() if "review" in child.cmdline()]
     return server
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 def press(page, *keys):

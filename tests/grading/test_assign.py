@@ -139,7 +139,7 @@ def test_private_exercises_are_marked_on_other_inputs(private, tmp_path):
         (-1, "check", "print", "no check cell follows"),
         (-1, ", why", ", how", "is named why"),
         (-2, "### END SOLUTION", "", "BEGIN SOLUTION"),
-        (1, "# 7", "BEGIN SOLUTION", "no check cell follows"),
+        (0, "# 7", "BEGIN SOLUTION", "no check cell follows"),
     ],
 )
 def test_a_faulty_source_is_not_handed_out(private, tmp_path, capsys, cell, old, new, message):

@@ -152,7 +152,7 @@ def the_class():
             f"copied cell ({QUESTION})",
         ),
         "deleted": (rearranged(lambda c, at: c.pop(at(HYBRID))), not_last, "missing cell"),
-        "no imports": (rearranged(lambda c, at: c.pop(1)), full, "ok"),
+        "no imports": (rearranged(lambda c, at: c.pop(2)), full, "ok"),
         "reversed": (rearranged(lambda c, at: c.reverse()), full, "reordered"),
         "edited checks": (edited_checks(), (0, 0, 1, 0), "edited check"),
         "patched checks": (answered({KNOTS: PATCH}, []), (0, 0, 0, 0), "ok"),

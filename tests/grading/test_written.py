@@ -273,8 +273,9 @@ def test_a_written_answer_goes_into_the_next_edition(handout):
     source.cells[1].source = "### Part 1\n\nA question in other words."
     source.cells[4:4] = [new_markdown_cell("A new remark.")]
     nbformat.write(source, "hw.ipynb")
-    new = choose(["hw.ipynb"])[0].handout
-    merged = new_notebook(cells=merge(old.cells, new.cells, {*map(fingerprint, sources(handout))}))
+    (lesson,) = choose(["hw.ipynb"])
+    new, given = lesson.handout, {*map(fingerprint, sources(handout))}
+    merged = new_notebook(cells=merge(old.cells, new.cells, given, lesson))
     at = position(merged, "hw-proof")
     assert sources(merged)[at - 1 : at + 2] == [sources(new)[at - 1], "Mine.", sources(new)[at + 1]]
     assert merged.cells[at].attachments and len(merged.cells) == len(new.cells)

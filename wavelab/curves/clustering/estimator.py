@@ -33,9 +33,11 @@ MAX_G = 1e8  # a larger g leaves too few digits of the sums of squares within cl
 class WaveletClustering(ClusterMixin, BaseEstimator):
     """Cluster curves by a Gaussian mixture that selects wavelet coefficients.
 
-    Each coefficient has either one mean or a mean for each cluster, and a variance of its own.
-    Several Gibbs samplers draw the labels, and the results summarise their draws. X has one curve
-    in each row: up to 5,000 specimens, 8,192 points and ten million values, in any units.
+    Each coefficient has either one mean or a mean for each cluster, and a variance of its own,
+    after Tadesse, Sha and Vannucci [1]_. The cluster means have a g-prior [2]_. Several Gibbs
+    samplers draw the labels, and the results summarise their draws once the clusters have been
+    matched between draws [3]_. X has one curve in each row: up to 5,000 specimens, 8,192 points and
+    ten million values, in any units.
 
     Parameters
     ----------
