@@ -272,6 +272,7 @@ def test_a_written_answer_goes_into_the_next_edition(handout):
     source = nbformat.read("hw.ipynb", 4)
     source.cells[1].source = "### Part 1\n\nA question in other words."
     source.cells[4:4] = [new_markdown_cell("A new remark.")]
+    source.cells.insert(0, new_code_cell('begin(1, edition="0123abcd")'))
     nbformat.write(source, "hw.ipynb")
     (lesson,) = choose(["hw.ipynb"])
     new, given = lesson.handout, {*map(fingerprint, sources(handout))}

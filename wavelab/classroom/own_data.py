@@ -99,7 +99,7 @@ class OwnData:
 
         Returns
         -------
-        Picture
+        wavelab.plotting.Picture
             The signal, or up to 100 of the curves, coloured by label.
         """
         data = self.data

@@ -100,7 +100,7 @@ def draw(frame: Frame, alt: str, note: str = "") -> Picture:
 
     Returns
     -------
-    Picture
+    wavelab.plotting.Picture
         A matplotlib figure, which shows itself as the last value of a notebook's cell.
 
     Examples

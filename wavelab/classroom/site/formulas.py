@@ -22,7 +22,7 @@ def _display_as_written(_: Sphinx, page: nodes.document) -> None:
 
 
 def _keep_formulas(*arguments: Any) -> None:
-    """Stop reStructuredText from reading |z|, t* and H_ in a docstring as markup."""
+    """Stop reStructuredText from reading |z|, t* and H_ in a docstring as markup, unlike [1]_."""
     lines = arguments[-1]
     lines[:] = "\n\n".join(map(_paragraph, "\n".join(lines).split("\n\n"))).split("\n")
 
@@ -33,5 +33,8 @@ def _paragraph(text: str) -> str:
     if text.startswith(" "):  # a displayed equation keeps its lines
         return f".. code-block:: text\n\n{text}"
     return re.sub(
-        r"(`+).+?\1|([|*]|_\b)", lambda m: f"\\{m[2]}" if m[2] else m[0], text, flags=re.S
+        r"(`+).+?\1|([|*]|(?<!\[\d\])_\b)",
+        lambda m: f"\\{m[2]}" if m[2] else m[0],
+        text,
+        flags=re.S,
     )

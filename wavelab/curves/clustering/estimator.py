@@ -34,10 +34,9 @@ class WaveletClustering(ClusterMixin, BaseEstimator):
     """Cluster curves by a Gaussian mixture that selects wavelet coefficients.
 
     Each coefficient has either one mean or a mean for each cluster, and a variance of its own,
-    after Tadesse, Sha and Vannucci [1]_. The cluster means have a g-prior [2]_. Several Gibbs
-    samplers draw the labels, and the results summarise their draws once the clusters have been
-    matched between draws [3]_. X has one curve in each row: up to 5,000 specimens, 8,192 points and
-    ten million values, in any units.
+    after Tadesse, Sha and Vannucci (2005). Several Gibbs samplers draw the labels, and the results
+    summarise their draws. X has one curve in each row: up to 5,000 specimens, 8,192 points and ten
+    million values, in any units.
 
     Parameters
     ----------
@@ -105,13 +104,15 @@ class WaveletClustering(ClusterMixin, BaseEstimator):
 
     References
     ----------
-    .. [1] Tadesse, Sha and Vannucci (2005). Bayesian variable selection in clustering
-       high-dimensional data. Journal of the American Statistical Association 100, 602–617.
-    .. [2] Liang, Paulo, Molina, Clyde and Berger (2008). Mixtures of g priors for Bayesian variable
-       selection. Journal of the American Statistical Association 103, 410–423.
-    .. [3] Papastamoulis and Iliopoulos (2010). An artificial allocations based solution to the
-       label switching problem in Bayesian analysis of mixtures of distributions. Journal of
-       Computational and Graphical Statistics 19, 313–331.
+    Tadesse, Sha and Vannucci (2005). Bayesian variable selection in clustering high-dimensional
+    data. Journal of the American Statistical Association 100, 602–617.
+
+    Liang, Paulo, Molina, Clyde and Berger (2008). Mixtures of g priors for Bayesian variable
+    selection. Journal of the American Statistical Association 103, 410–423.
+
+    Papastamoulis and Iliopoulos (2010). An artificial allocations based solution to the label
+    switching problem in Bayesian analysis of mixtures of distributions. Journal of
+    Computational and Graphical Statistics 19, 313–331.
 
     Examples
     --------
@@ -256,7 +257,7 @@ class WaveletClustering(ClusterMixin, BaseEstimator):
 
         Returns
         -------
-        Picture
+        wavelab.plotting.Picture
             A notebook shows it, and its ``savefig`` writes it to a file.
         """
         from wavelab.curves.clustering import plots
@@ -276,7 +277,7 @@ class WaveletClustering(ClusterMixin, BaseEstimator):
 
         Returns
         -------
-        Picture
+        wavelab.plotting.Picture
             A row for each partition, up to four.
         """
         from wavelab.curves.clustering import plots
@@ -289,7 +290,7 @@ class WaveletClustering(ClusterMixin, BaseEstimator):
 
         Returns
         -------
-        Picture
+        wavelab.plotting.Picture
             Its caption gives the verdict.
         """
         from wavelab.selection.plots import chains

@@ -89,7 +89,7 @@ class DenoisedImage:
 
         Returns
         -------
-        Picture
+        wavelab.plotting.Picture
             A matplotlib figure. Outlines in the residuals are signal that was removed.
         """
         from wavelab.shrinkage.plots import plot_image

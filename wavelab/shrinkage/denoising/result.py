@@ -273,7 +273,7 @@ class Denoised:
 
         Returns
         -------
-        Picture
+        wavelab.plotting.Picture
         """
         from wavelab.shrinkage.plots import plot_denoised
 
@@ -291,7 +291,7 @@ class Denoised:
 
         Returns
         -------
-        Picture
+        wavelab.plotting.Picture
         """
         from wavelab.shrinkage.plots import plot_coefficients
 
@@ -313,7 +313,7 @@ class Denoised:
 
         Returns
         -------
-        Picture
+        wavelab.plotting.Picture
         """
         from wavelab.shrinkage.plots import plot_mra
 
