@@ -9,6 +9,7 @@ from io import BytesIO
 import numpy as np
 import pytest
 from PIL import Image
+from scipy.ndimage import gaussian_filter
 
 from wavelab.classroom import (
     Band,
@@ -88,8 +89,13 @@ def test_sharpening_doubles_the_last_frame_and_disturbs_no_later_one():
     screen.render(every_mark(1))
     quick, sharp = screen.render(every_mark(2)), Image.open(BytesIO(screen.sharpen(200)))
     halved = np.asarray(sharp.reduce(2), dtype=float)
-    assert abs(halved - pixels(quick)).mean() < 3
-    assert abs(halved - pixels(screen.render(every_mark(1)))).mean() > 6
+
+    def distance(frame):
+        """Blurred by one pixel, since each resolution snaps lines and text to its own grid."""
+        return abs(gaussian_filter(halved - pixels(frame), (1, 1, 0))).mean()
+
+    assert distance(quick) < 3
+    assert distance(screen.render(every_mark(1))) > 6
     assert screen.render(every_mark(2)) == quick
 
 

@@ -78,7 +78,8 @@ class Table(NamedTuple):
         D, w = settings.design.forward(X, shift), settings.design.per_column(settings.w, 1)
         problem = Problem(D, Y, prior=Bernoulli(w), **priors)
         # Under a flat prior a covariate costs a degree of freedom, as the intercept does.
-        fixed = np.linalg.matrix_rank(D[:, settings.design.basis.p :])
+        covariates = D[:, settings.design.basis.p :]
+        fixed = np.linalg.matrix_rank(covariates) if covariates.size else 0
         problem.df = problem.delta + max(size - 1 - fixed, 1)
         return problem.replace(Y=Y)
 
