@@ -14,9 +14,12 @@ def blank(name):
     return nbformat.read(FOLDER / name, as_version=4)
 
 
-def answered(name):
-    notebook = blank(name)
+def with_answers(notebook, answers):
     for cell in notebook.cells:
         if cell.metadata.get("nbgrader", {}).get("solution"):
-            cell.source = ANSWERS[cell.metadata.nbgrader.grade_id]
+            cell.source = answers[cell.metadata.nbgrader.grade_id]
     return notebook
+
+
+def answered(name):
+    return with_answers(blank(name), ANSWERS)

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import nbformat
+from format1 import with_answers
 
 FOLDER = Path(__file__).parent / "reference" / "format2"
 NAMES = sorted(path.name for path in (FOLDER / "lessons").glob("*.ipynb"))
@@ -15,8 +16,4 @@ def blank(name):
 
 
 def answered(name):
-    notebook = blank(name)
-    for cell in notebook.cells:
-        if cell.metadata.get("nbgrader", {}).get("solution"):
-            cell.source = ANSWERS[cell.metadata.nbgrader.grade_id]
-    return notebook
+    return with_answers(blank(name), ANSWERS)

@@ -3,9 +3,11 @@
 import hashlib
 import os
 import re
+import shlex
 import shutil
+import subprocess
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -85,6 +87,11 @@ def _receipt(path: Path, folder: Path | None) -> Path:
 def _checksum(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def command_line(words: Sequence[str]) -> str:
+    """A command for the user to type, quoted for this system's shell."""
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
 def spreadsheet_text(text: str) -> str:

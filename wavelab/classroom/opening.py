@@ -1,15 +1,13 @@
 """A lesson's first code cell: say if the copy is out of date, and get the lesson's data."""
 
 import json
-import os
-import shlex
-import subprocess
 from difflib import get_close_matches
 from pathlib import Path
 
 from IPython.core.getipython import get_ipython
 from IPython.display import display
 
+from wavelab._writing import command_line
 from wavelab.classroom.editions import NEEDS, downloads
 from wavelab.classroom.errors import shorten_errors
 from wavelab.classroom.notebooks import LESSONS, sources, stored_cells
@@ -36,8 +34,7 @@ def begin(lesson: int, edition: str) -> None:
     """
     path = LESSONS / sources()[lesson].name
     if json.loads(path.read_bytes())["metadata"]["wavelab"]["edition"] != edition:
-        quote = subprocess.list2cmdline if os.name == "nt" else shlex.join
-        command = quote(["wavelab", "lab", str(Path.cwd()), "--copy-only"])
+        command = command_line(["wavelab", "lab", str(Path.cwd()), "--copy-only"])
         _notice(
             "This copy is from another edition of the lesson, so some cells may fail. Save and "
             f"close it, run this in a terminal, and open it again. Your work is kept.\n{command}"

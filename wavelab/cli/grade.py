@@ -11,8 +11,6 @@ from __future__ import annotations
 
 import argparse
 import os
-import shlex
-import subprocess
 import sys
 import tempfile
 from contextlib import suppress
@@ -20,7 +18,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from wavelab._checks import whole_number, worker_count
-from wavelab._writing import require_writable
+from wavelab._writing import command_line, require_writable
 
 if TYPE_CHECKING:
     from wavelab.classroom.grading.lessons import Lesson
@@ -93,9 +91,8 @@ def run(args: argparse.Namespace) -> None:
     print(*outputs.write(record), sep="\n")
     done, total = outputs.points(record).progress()
     if done < total:
-        words = [str(args.out), *["--written", str(written)] * bool(args.written)]
-        quote = subprocess.list2cmdline if os.name == "nt" else shlex.join
-        print(f"To mark them, run: wavelab review {quote(words)}")
+        options = ["--written", str(written)] * bool(args.written)
+        print("To mark them, run:", command_line(["wavelab", "review", str(args.out), *options]))
 
 
 def _read_class(
