@@ -196,7 +196,7 @@ class _Watch:
 
         Time is what the whole family computes, and what passes while all of it sleeps. Waiting
         for a turn on a busy machine does not count, so the load does not change the marks.
-        Sleep is told by the CPU time, since Windows and macOS call a sleeping process running.
+        The CPU time shows sleep, since Windows and macOS call a sleeping process running.
         """
         now, self.looks = time.monotonic(), self.looks + 1
         try:
