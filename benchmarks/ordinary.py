@@ -15,7 +15,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 from harness import finish, report
-from ordinary_signals import FAMILIES, KEPT_OUT, TUNING
+from ordinary_signals import FAMILIES, GROUPS
 from scipy.stats import gmean
 from skimage.restoration import cycle_spin, denoise_wavelet
 
@@ -169,7 +169,7 @@ def outliers(kinds):
 
 if __name__ == "__main__":
     parts = (complete, missing, uneven, outliers)
-    groups = {"for tuning": TUNING} | ({} if "tuning" in sys.argv else {"kept out": KEPT_OUT})
+    groups = {"for tuning": GROUPS["for tuning"]} if "tuning" in sys.argv else GROUPS
     for part in [part for part in parts if part.__name__ in sys.argv] or parts:
         for title, kinds in groups.items():
             print(f"\n{part.__name__}: the {len(kinds)} kinds {title}")

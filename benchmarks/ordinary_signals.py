@@ -1,10 +1,10 @@
-"""Thirty-nine kinds of ordinary signal, for `ordinary.py`.
+"""Sixty-five kinds of ordinary signal, for `ordinary.py`.
 
 A kind is a function of the length n and a random generator. It returns a signal with standard
 deviation 1, or a stretch of a longer record that has it.
 
-`TUNING` may be used to choose a constant or a design. `KEPT_OUT` is a third of each family, and
-was fixed before any result was seen. Do not tune on it: that would leave no fresh test.
+The kinds for tuning may be used to choose a constant or a design. Each of the two other groups was
+fixed before any of its results was seen. Do not tune on them: that would leave no fresh test.
 """
 
 from functools import cache
@@ -106,7 +106,21 @@ def staircase(x):
     return np.array([0, 1, 1.6, 3, 2.5, 4])[np.searchsorted([0.17, 0.3, 0.52, 0.66, 0.87], x)]
 
 
-# Each family has its kinds for tuning, and then its kinds that are kept out.
+def pulses(x):
+    spans = [(0.08, 0.17, 1.0), (0.3, 0.36, -0.7), (0.5, 0.71, 0.5), (0.83, 0.9, 1.4)]
+    return sum(height * ((start < x) & (x <= end)) for start, end, height in spans)
+
+
+def charging(x):
+    phase = (2.7 * x) % 1
+    return 1 - np.exp(-3 * phase)
+
+
+def grey(load):
+    return lambda: load().mean(axis=-1)
+
+
+# Each family has its kinds for tuning, and then the two groups that are kept out.
 FAMILIES = {
     "smooth": (
         {
@@ -118,12 +132,22 @@ FAMILIES = {
             "ring-down": Curve(lambda x: np.exp(-3 * x) * sine(x, 6)),
             "seasons on a trend": Curve(lambda x: 3 * x + sine(x, 5) + 0.4 * sine(x + 0.02, 10)),
             "Doppler": Curve(datasets.SIGNALS["doppler"]),
+            "cubic": Curve(lambda x: x * (x - 0.4) * (x - 0.9)),
+            "square root": Curve(np.sqrt),
+            "two tones": Curve(lambda x: sine(x, 2.4) + 0.5 * sine(x + 0.1, 8.7)),
+            "one narrow peak": Curve(lambda x: np.exp(-(((x - 0.6) / 0.04) ** 2))),
         },
         {
             "uptake and clearance": Curve(lambda x: np.exp(-3 * x) - np.exp(-15 * x)),
             "Lorentzian lines": Curve(lorentzians),
             "beats": Curve(lambda x: sine(x, 6) + sine(x, 7.3)),
             "slow chirp": Curve(lambda x: sine(x + 3 * x**2, 1.3)),
+        },
+        {
+            "Gompertz growth": Curve(lambda x: np.exp(-6 * np.exp(-7 * x))),
+            "Runge's function": Curve(lambda x: 1 / (1 + 100 * (x - 0.5) ** 2)),
+            "sinc": Curve(lambda x: np.sinc(14 * (x - 0.42))),
+            "swelling tone": Curve(lambda x: (0.3 + x) * sine(x + 0.05, 7.6)),
         },
     ),
     "jumps": (
@@ -134,11 +158,19 @@ FAMILIES = {
             "Bumps": Curve(datasets.SIGNALS["bumps"]),
             "HeaviSine": Curve(datasets.SIGNALS["heavisine"]),
             "pulse on a drift": Curve(lambda x: x**2 + (abs(x - 0.35) < 0.08)),
+            "corners": Curve(lambda x: np.interp(x, [0, 0.2, 0.5, 0.6, 1], [0, 2, 1.5, -1, 0.5])),
+            "rectified sine": Curve(lambda x: abs(sine(x + 0.04, 1.8))),
+            "sine with a break": Curve(lambda x: sine(x + 0.2 * (x > 0.55), 2.2)),
         },
         {
             "staircase": Curve(staircase),
             "decaying transients": Curve(transients),
             "square wave on a swell": Curve(lambda x: np.sign(sine(x + 0.03, 2.6)) + sine(x, 0.7)),
+        },
+        {
+            "pulses": Curve(pulses),
+            "charge and reset": Curve(charging),
+            "broken trend": Curve(lambda x: np.where(x < 0.62, 2 * x**2, 1 - x) + 0.3 * (x > 0.25)),
         },
     ),
     "random": (
@@ -149,11 +181,19 @@ FAMILIES = {
             "AR(2): 0.75, -0.5": filtered([1], [1, -0.75, 0.5]),
             "AR(2): 1.5, -0.75": filtered([1], [1, -1.5, 0.75]),
             "low-pass vibration": filtered(*butter(4, 0.25)),
+            "AR(1): 0.75": filtered([1], [1, -0.75]),
+            "power law 1.5": power_law(1.5),
+            "power law 3": power_law(3),
         },
         {
             "AR(1): 0.9": filtered([1], [1, -0.9]),
             "AR(2): 1.3, -0.6": filtered([1], [1, -1.3, 0.6]),
             "band-pass vibration": filtered(*butter(2, [0.15, 0.35], "bandpass")),
+        },
+        {
+            "ARMA(1, 1): 0.85, 0.3": filtered([1, 0.3], [1, -0.85]),
+            "AR(2): 1.1, -0.45": filtered([1], [1, -1.1, 0.45]),
+            "resonant vibration": filtered([1], [1, -1.4, 0.9]),
         },
     ),
     "real": (
@@ -164,13 +204,23 @@ FAMILIES = {
             "row of the cameraman": row_of(pywt.data.camera),
             "row of print": row_of(photographs.page),
             "row of coins": row_of(photographs.coins),
+            "olive oil spectrum": row_of(lambda: datasets.olive_oils().X),
+            "row of the astronaut": row_of(grey(photographs.astronaut)),
+            "row of gravel": row_of(photographs.gravel),
         },
         {
             "fermentation spectrum": row_of(lambda: datasets.fermentation().X),
             "row of an aerial view": row_of(pywt.data.aero),
             "row of bricks": row_of(photographs.brick),
         },
+        {
+            "biscuit spectrum": row_of(lambda: datasets.biscuits().X),
+            "row of a stairway": row_of(pywt.data.ascent),
+            "row of a cat": row_of(grey(photographs.chelsea)),
+        },
     ),
 }
-TUNING = {name: kind for tuning, _ in FAMILIES.values() for name, kind in tuning.items()}
-KEPT_OUT = {name: kind for _, kept_out in FAMILIES.values() for name, kind in kept_out.items()}
+GROUPS = {
+    title: {name: kind for groups in FAMILIES.values() for name, kind in groups[i].items()}
+    for i, title in enumerate(["for tuning", "kept out, group A", "kept out, group B"])
+}
