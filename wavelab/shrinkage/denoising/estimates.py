@@ -17,13 +17,10 @@ from wavelab.shrinkage.denoising.noise.estimation import fit_noise, spread
 from wavelab.shrinkage.denoising.noise.poisson import are_counts
 from wavelab.shrinkage.denoising.noise.samples import NEGLIGIBLE
 from wavelab.shrinkage.denoising.noise.variances import Mask
-from wavelab.shrinkage.denoising.outliers import find_outliers
+from wavelab.shrinkage.denoising.outliers import find_outliers, has_clear_outliers
 from wavelab.shrinkage.denoising.positions import average_ties
 from wavelab.shrinkage.denoising.uneven import mix_with_spline
 
-# False discovery rates for outliers. To leave out a good sample costs little, but a false note
-# would mislead.
-_RATE_TO_REMOVE, _RATE_TO_NOTE = 0.1, 1e-5
 _REFILLS = 2  # more rounds of filling the gaps gain nothing at the observed samples
 
 
@@ -33,7 +30,8 @@ class Estimates(NamedTuple):
     shrunk: Shrunk
     sd: Array  # of the noise: one column, or one for each sample
     fit: NoiseFit
-    outliers: Mask  # removed with ``robust``, and otherwise only seen
+    outliers: Mask  # the samples that ``robust`` removed
+    outliers_kept: Mask  # whether each signal has clear outliers that were not removed
 
 
 def estimate(y: Array, x: Array | None, sigma: Array | None, settings: Settings) -> Estimates:
@@ -51,8 +49,7 @@ def estimate(y: Array, x: Array | None, sigma: Array | None, settings: Settings)
         used = used & ~outliers[0]
     observed = _columns(y, used)
     scaled, scale, fit = _fit(observed, None if sigma is None else _columns(sigma, used), settings)
-    if not settings.robust:
-        outliers[:, used] = _outliers(scaled, fit, _RATE_TO_NOTE)
+    kept = np.full(1, False) if settings.robust else has_clear_outliers(scaled, _sd_bound(fit))
 
     if settings.method != "mix":  # the classical methods take the robust variance, as published
         bound = fit.variance * fit.bound_ratio[:, None]
@@ -80,7 +77,7 @@ def estimate(y: Array, x: Array | None, sigma: Array | None, settings: Settings)
     unbiased = sigma is not None and used.all() and x is None and not settings.robust
     risk = shrunk.risk * scale[:, 0] * scale[:, 0] if unbiased else np.full(len(y), np.nan)
     shrunk = shrunk._replace(thresholds=shrunk.thresholds * scale, risk=risk)
-    return Estimates(shrunk, sd, fit._replace(variance=_extremes(fit.variance)), outliers)
+    return Estimates(shrunk, sd, fit._replace(variance=_extremes(fit.variance)), outliers, kept)
 
 
 def _fit(y: Array, sigma: Array | None, settings: Settings) -> tuple[Array, Array, NoiseFit]:
@@ -92,9 +89,9 @@ def _fit(y: Array, sigma: Array | None, settings: Settings) -> tuple[Array, Arra
     return scaled, scale, NoiseFit.known(np.square(sigma / scale))
 
 
-def _outliers(scaled: Array, fit: NoiseFit, rate: float) -> Mask:
-    """The outliers of complete signals, judged against the most noise that there may be."""
-    return find_outliers(scaled, np.sqrt(fit.variance * fit.bound_ratio[:, None]), rate)
+def _sd_bound(fit: NoiseFit) -> Array:
+    """The most noise that there may be. Outliers are judged against it."""
+    return np.sqrt(fit.variance * fit.bound_ratio[:, None])
 
 
 def _removed_outliers(y: Array, observed: Mask, sigma: Array | None, settings: Settings) -> Mask:
@@ -103,7 +100,7 @@ def _removed_outliers(y: Array, observed: Mask, sigma: Array | None, settings: S
     for _round in range(2):
         given = None if sigma is None else _columns(sigma, used)
         scaled, _, fit = _fit(_columns(y, used), given, settings)
-        found = _outliers(scaled, fit, _RATE_TO_REMOVE)[0]
+        found = find_outliers(scaled[0], _sd_bound(fit)[0])
         used[used] = ~found
         if not found.any():
             break

@@ -247,7 +247,7 @@ def _result(
         levels=settings.levels,
         x=x,
         missing=places(np.isnan(data)),
-        outliers=places(per_sample(found.outliers & settings.robust)),
+        outliers=places(per_sample(found.outliers)),
         wavelet=None if is_mix else settings.wavelets[0],
         weights=_by_candidate(np.mean(wavelet_share * shrunk.weights, 0), settings.wavelets, n),
         spline_weight=float(shrunk.spline_weight.mean()),

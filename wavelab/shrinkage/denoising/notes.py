@@ -60,7 +60,7 @@ def notes(
         _MAY_VARY + ("." if is_mix else " with the mix."): fit.may_vary & ~noiseless,
         _MAY_BE_LOUDER: louder & ~fit.may_be_coloured & ~noiseless,
         _NOISELESS: (fit.noiseless > 0) & ~noiseless,
-        _OUTLIERS: found.outliers.any(axis=1) & ~noiseless & (not settings.robust),
+        _OUTLIERS: found.outliers_kept & ~noiseless,
         _ALL_NOISE: flat & estimated & is_mix,
     }
     return +Counter({note: int(applies.sum()) for note, applies in cases.items()})

@@ -54,7 +54,7 @@ def choose_model(record: Record, asked: frozenset[str], allowed: frozenset[str])
 
     # 3. Does the variance change along the record? If so, divide the change out.
     change = heteroscedastic.fit(record)
-    varying = adopt("heteroscedastic", change.sustained, change.mean_variance)
+    varying = adopt("heteroscedastic", change.convincing, change.mean_variance)
     profile = np.where(varying[:, None], change.ratio, 1) if varying.any() else np.ones((rows, 1))
     record = heteroscedastic.standardised(record, profile)
 

@@ -14,7 +14,7 @@ from scipy.special import gammaincinv, ndtr
 
 from wavelab._checks import Array
 from wavelab.shrinkage.denoising.ends import extend
-from wavelab.shrinkage.denoising.noise import constants
+from wavelab.shrinkage.denoising.noise import coloured, constants
 from wavelab.shrinkage.denoising.noise.variances import MIN_LENGTH, TINY, Mask, Record
 from wavelab.shrinkage.denoising.plain import LOW_THRESHOLD
 from wavelab.wavelets import filters
@@ -27,7 +27,7 @@ class Profile(NamedTuple):
 
     ratio: Array  # each sample's variance over the least
     significant: Mask  # the test finds the change
-    sustained: Mask  # and the noisier part is long: an aliased chirp can mimic a short burst
+    convincing: Mask  # and neither a short burst, as of an aliased chirp, nor a texture explains it
     mean_variance: Array  # of the noise, where it changes
 
 
@@ -46,12 +46,13 @@ def fit(record: Record) -> Profile:
     if significant.any():
         tested = record.rows(significant)
         significant[significant] = is_heteroscedastic(tested, ratio[significant], loud[significant])
+    convincing = significant & (loud.sum(axis=1) >= MIN_LENGTH)
     mean_variance = np.zeros(rows)
-    if significant.any():
-        least = standardised(record.rows(significant), ratio[significant]).white.value
-        mean_variance[significant] = least * ratio.mean(axis=1)[significant]
-    sustained = significant & (loud.sum(axis=1) >= MIN_LENGTH)
-    return Profile(ratio, significant, sustained, mean_variance)
+    if convincing.any():
+        standard = standardised(record.rows(convincing), ratio[convincing])
+        mean_variance[convincing] = standard.white.value * ratio.mean(axis=1)[convincing]
+        convincing[convincing] = ~is_texture(standard, loud[convincing])
+    return Profile(ratio, significant, convincing, mean_variance)
 
 
 def variance_profile(record: Record) -> Array:
@@ -81,6 +82,16 @@ def is_heteroscedastic(record: Record, profile: Array, loud: Mask) -> Mask:
             passed &= ~high.octave(level).exceeds(low.octave(level), constants.TOLERANCE)
             passed &= ~low.octave(level).exceeds(high.octave(level), constants.TOLERANCE)
     return passed
+
+
+def is_texture(standard: Record, loud: Mask) -> Mask:
+    """Whether the loud part of a standardised record is a rough signal, and not noise.
+
+    The spectrum of a texture rises towards low frequencies, and does not level off as that of
+    coloured noise does.
+    """
+    rises = coloured.slope_tests(standard.only(loud))[1]
+    return rises & ~coloured.fit(standard, rises)[1]
 
 
 def standardised(record: Record, profile: Array) -> Record:

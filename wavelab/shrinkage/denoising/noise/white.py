@@ -7,9 +7,14 @@ frequency u, as a share of the Nyquist frequency, we model the data's power as
     S(u) = σ² (1 + (u₀/u)^α),
 
 which is white noise plus a power law that equals it at the knee u₀. Each coefficient of the cosine
-transform is taken to be an independent N(0, S(u)). This is Whittle's (1953) likelihood. The prior
-is uniform on log σ, on log u₀, and on a few exponents α. One more law is that of a random walk,
-whose spectrum is 1/sin²(πu/2) and so is flat at the Nyquist frequency.
+transform is taken to be an independent N(0, S(u)). This is Whittle's (1953) likelihood.
+
+The prior is uniform on log σ, on log u₀, and on a few laws. Beside the powers of 1/u, these are the
+spectra of AR(1) processes, which are flat at the Nyquist frequency as noise is.
+
+A short record often fits "all noise" and "a rough signal with little noise" about equally well. To
+erase signal is the worse mistake, so each explanation is also weighted by the share of the data's
+variance that it leaves to the signal.
 
 Arrays here have a row per signal.
 """
@@ -35,12 +40,14 @@ def fit(record: Record, flat: Mask) -> Array:
     variance = robust.value.copy()
     if not flat.all():
         bound = robust.value * np.exp(robust.log_error)  # one standard error above the estimate
-        variance[~flat] = whittle_variance(record.pieces[~flat], bound[~flat])
+        variance[~flat] = whittle_variance(
+            record.pieces[~flat], bound[~flat], record.y.var(axis=1)[~flat]
+        )
     return variance
 
 
-def whittle_variance(pieces: Array, bound: Array) -> Array:
-    """The posterior median of σ² for each signal, from its pieces and an upper bound on σ²."""
+def whittle_variance(pieces: Array, bound: Array, data_variance: Array) -> Array:
+    """The weighted posterior median of σ² for each signal, given an upper bound on σ²."""
     pieces = _without_sparse_part(pieces, bound)
     edges, shapes = _spectra(pieces.shape[-1])
     power = np.mean(dct(pieces, norm="ortho") ** 2, axis=1)
@@ -52,11 +59,15 @@ def whittle_variance(pieces: Array, bound: Array) -> Array:
     variances = np.vecdot(band_power[:, None], 1 / shapes) / counts.sum() + TINY
     log_posterior = counts.sum() * np.log(variances) + np.log(shapes) @ counts
     log_posterior *= -pieces.shape[1] / 2
-    posterior = np.exp(log_posterior - log_posterior.max(axis=1, keepdims=True))
+    weights = np.exp(log_posterior - log_posterior.max(axis=1, keepdims=True))
 
-    # The posterior median: sort the shapes by their σ², and stop at half of the probability.
+    # The signal's share of the variance cannot be measured below its standard error, √(2/n).
+    share = 1 - np.minimum(variances, bound[:, None]) / (data_variance[:, None] + TINY)
+    weights *= np.maximum(share, np.sqrt(2 / pieces[0].size))
+
+    # The weighted median: sort the shapes by their σ², and stop at half of the weight.
     order = np.argsort(variances, axis=1)
-    cumulative = np.take_along_axis(posterior, order, 1).cumsum(axis=1)
+    cumulative = np.take_along_axis(weights, order, 1).cumsum(axis=1)
     middle = np.sum(cumulative < cumulative[:, -1:] / 2, axis=1)
     rows = np.arange(len(order))
     median = variances[rows, order[rows, middle]]
@@ -84,10 +95,13 @@ def _spectra(n: int) -> tuple[np.ndarray, Array]:
     first = max(1, int(constants.LOW_FREQUENCIES * n))
     edges = np.unique(np.linspace(first, n, _BANDS + 1).astype(int))
     u = (edges[:-1] + edges[1:] - 1) / (2 * n)
-    laws = [(u, alpha) for alpha in constants.EXPONENTS] + [(np.sin(np.pi * u / 2), 2)]
+    # Each law is evaluated in the bands, and then at the two ends of the range of frequencies.
+    u = np.append(u, [constants.LOW_FREQUENCIES, 1])
+    laws = [u**-alpha for alpha in constants.EXPONENTS]
+    laws += [1 / (1 + rho**2 - 2 * rho * np.cos(np.pi * u)) for rho in constants.CORRELATIONS]
     shapes = [
-        1 + (knee / v) ** alpha
-        for v, alpha in laws
-        for knee in np.geomspace(v[0] / 2, constants.MAX_SIGNAL_TO_NOISE ** (1 / alpha), _KNEES)
+        1 + size * np.array(law)
+        for *law, at_lowest, at_nyquist in laws
+        for size in np.geomspace(1 / at_lowest, constants.MAX_SIGNAL_TO_NOISE / at_nyquist, _KNEES)
     ]
     return edges, np.array(shapes)
