@@ -167,7 +167,7 @@ def error_sd(y: Array, estimate: Array) -> Array:
     spread = []
     for name in WAVELETS:
         z2, c2 = udwt([y, estimate], name, levels=8) ** 2
-        kappa = 2 * c2 / (2 * c2 + 1)  # step 1
+        kappa = c2 / (c2 + 1)  # step 1
         if name == "haar":
             kappa *= 0.6 + 0.4 * (share[1:] @ kappa[1:])  # step 2
         error = kappa + lost_power(z2, c2)  # step 3

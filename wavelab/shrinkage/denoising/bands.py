@@ -25,8 +25,7 @@ from wavelab.shrinkage.denoising.noise.samples import NEGLIGIBLE
 from wavelab.shrinkage.denoising.plain import WAVELETS
 from wavelab.shrinkage.denoising.positions import average_ties
 
-# These four are tuned.
-_PRIOR = 2.0  # τ² over the estimate's squared coefficient, which shrinkage has left too small
+# These three are tuned.
 _HAAR = 0.6  # averaging over shifts leaves this share of Haar's variance, unless all is kept
 _SMALL = 2.0  # in σ: a coefficient of the estimate below this has been shrunk
 _MARGIN = 0.15  # in σ²: less excess power than this may be an error in σ
@@ -123,7 +122,7 @@ def _period(y: Array, f: Array, noise: Noise, levels: int, with_scaling: bool) -
         filters.variances(Noise(v, noise.colour)) for v in (noise.variance, np.ones((len(f), 1)))
     )
     data, estimate = filters.details(y) ** 2 / s2, filters.details(f) ** 2 / s2
-    kept = _PRIOR * estimate / (_PRIOR * estimate + 1)
+    kept = estimate / (estimate + 1)
     lost = _lost_power(data, estimate)
     kept[:, 0] *= _HAAR + (1 - _HAAR) * (filters.share @ kept[:, 0])[:, None]
     kept += lost

@@ -111,6 +111,6 @@ def smooth_spectrum(octaves: list[Variance]) -> Array:
         prior_sd = constants.SLOPE_DECAY * abs(last)
         weight = prior_sd**2 / (prior_sd**2 + octave.log_error**2)
         slope = prior_mean + weight * (measured - prior_mean)
-        steepest = np.maximum(last, 0) + np.log(constants.TOLERANCE)
+        steepest = np.maximum(last, 0) + np.log(constants.TOLERANCE) / 2
         logs.append(logs[-1] + np.minimum(slope, steepest))
     return np.exp(logs).T
