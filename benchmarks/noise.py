@@ -147,6 +147,11 @@ def short():
     cliff = max(max(ours[a] / ours[b], ours[b] / ours[a]) for a, b in pairs)
     report("largest factor between the errors at neighbouring lengths", cliff, at_most=1.2)
 
+    for n in (32, 64, 150):  # here the caution against erasing signal costs most
+        nothing = np.zeros(n)
+        Y = noisy(nothing, range(700, 1100))
+        report(f"share of pure noise that is left at n = {n}", mse(denoise(Y).signal, nothing))
+
 
 if __name__ == "__main__":
     for part in (kinds, gamma, harm, short):

@@ -149,7 +149,7 @@ def test_the_example_of_the_mad():
 PILOT = 3.5, 4, 1.35
 REFINEMENT = 1.6, 33, 0.000001, 0.005, 6, 2
 BOUNDARY = 3, 4, 8, 0.75, 1.25, 1.75
-BAND = 2, 0.6, 0.4, 2, 1.15, 1.645
+BAND = 0.6, 0.4, 2, 1.15, 1.645
 WAVELETS = "haar", "db2", "sym5", "sym14"
 
 
@@ -238,12 +238,12 @@ def test_the_printed_boundary_handling_decides_close_cases_as_the_default_does()
 
 def test_the_bands_algorithm_prints_the_constants_of_the_default():
     shows("08-band", BAND)
-    prior, haar, rest, small, margin, quantile = BAND
+    haar, rest, small, margin, quantile = BAND
     y = NOISY[3] + 0.6 * np.sin(1.3 * np.arange(512))  # some signal is lost
     result, share, sums = wl.denoise(y, sigma=1), depth_weights(512), []
     for wavelet in WAVELETS:
         z, c = udwt([y, result.signal], wavelet, 8)[:, 1:]
-        variance = prior * c**2 / (prior * c**2 + 1)
+        variance = c**2 / (c**2 + 1)
         if wavelet == "haar":
             variance *= haar + rest * (share @ variance)
         for row, data, removed in zip(variance, z, abs(c) < small, strict=True):

@@ -10,6 +10,7 @@ from textbook import shows, source_of
 import wavelab as wl
 from wavelab import shrinkage
 from wavelab.datasets import signal
+from wavelab.shrinkage.denoising import outliers, window_mixture
 from wavelab.shrinkage.denoising.noise import coloured, constants, heteroscedastic
 from wavelab.shrinkage.denoising.noise.poisson import poisson_variances
 from wavelab.shrinkage.denoising.noise.variances import (
@@ -48,8 +49,12 @@ def test_lesson08_prints_the_librarys_constants():
         "in " + listed([f"`{name}`" for name in constants.WAVELETS[:2]], "or"),
         f"the lowest {constants.LOW_FREQUENCIES:.0%} of the frequencies",
         "is " + listed(constants.EXPONENTS, "or") + ",",
+        "is " + listed(constants.CORRELATIONS, "or") + ",",
         f"at most {constants.MAX_SIGNAL_TO_NOISE:,.0f} times",
         f"median by {constants.CALIBRATION},",
+        f"the {window_mixture.WIDTH} samples centred",
+        f"deviation ${window_mixture.OUTLIER_SD:g}\\sigma$",
+        f"probability exceeds 1/{1 / outliers.PROBABILITY_TO_REMOVE:g}.",
     ):
         assert phrase in text
 
@@ -88,6 +93,7 @@ def is_heteroscedastic(record, V, standard):
         and not any(
             exceeds(a.octave(m), b.octave(m), 1.5) for m in (1, 2) for a, b in (parts, parts[::-1])
         )
+        and (not rises(parts[0]) or levels_off(standard))
         and standard.white.value[0] * V.mean() < record.y.var() / 2
     )
 

@@ -187,11 +187,25 @@ def test_a_burst_of_a_tone_is_not_a_burst_of_noise():
     assert left(result, f) < 0.5
 
 
+def test_a_patch_of_texture_is_not_a_burst_of_noise():
+    f = HEAVISINE + 0.4 * power_law(1, 8, 2048) * (abs(X - 0.3) < 0.2)
+    y = f + normal(8, 2048)
+    result = denoise(y)
+    assert result.noise == "white" and left(result, f) < 0.6
+    assert left(denoise(y, noise="heteroscedastic"), f) > 1
+
+
 def test_a_short_burst_is_removed_or_names_the_option():
     y = HEAVISINE + np.where(abs(np.arange(2048) - 700) < 48, 8, 1) * normal(4, 2048)
     for result in map(denoise, y):
         assert result.noise == "heteroscedastic" or "noise='heteroscedastic'" in str(result)
     assert left(denoise(y, noise="heteroscedastic"), HEAVISINE) < 0.15
+
+
+@pytest.mark.parametrize("rho", [0.7, 0.75, 0.8, 0.85, 1])
+def test_the_flat_end_of_an_ar1_spectrum_is_not_taken_for_noise(rho):
+    f = 8 * lfilter([1], [1, -rho], np.random.default_rng(14).normal(size=(20, 4096)))
+    assert left(denoise(f + normal(20, 4096), noise="white"), f) < 1.5
 
 
 def test_a_short_record_is_denoised():

@@ -3,7 +3,8 @@
 `denoise` takes these steps. ``estimates.estimate`` runs steps 2 to 5, so read it first.
 
 1. Check the input, and sort the samples by position (``interface``, ``tables``, ``positions``).
-2. With ``robust=True``, find the outliers, and treat them as missing (``outliers``).
+2. With ``robust=True``, find the outliers, and treat them as missing (``outliers``, with the
+   model of ``window_mixture``).
 3. Unless σ is given, choose and fit a model of the noise (the subpackage ``noise``). The model
    gives a variance to each wavelet coefficient (``coefficients``).
 4. Shrink the coefficients (``methods``). The default is the mix, which ``plain`` states and ``mix``

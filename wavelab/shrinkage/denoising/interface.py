@@ -77,7 +77,7 @@ def denoise(
         the mix.
     robust : bool, default False
         Whether to find isolated outliers, and treat them as missing. A true peak that is one or
-        two samples wide may be removed too.
+        two samples wide, with no sloping sides, may be removed too.
     axis : int, optional
         The direction in which the signals run: by default the last, but down the columns of a
         DataFrame that has named channels or is indexed by time.

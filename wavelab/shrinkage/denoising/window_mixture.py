@@ -108,7 +108,7 @@ class _Components(NamedTuple):
 
 @cache
 def _components() -> _Components:
-    classes, numbers = signal_classes(), np.arange(MOST_OUTLIERS + 1)
+    classes, numbers = signal_classes(), range(MOST_OUTLIERS + 1)
     K, counts = np.concatenate(classes), np.array([len(members) for members in classes])
     s = np.array([np.isin(_T, hit) for number in numbers for hit in combinations(_T, number)])
     noise = np.eye(WIDTH) * (1 + OUTLIER_SD**2 * s[:, None])
@@ -120,7 +120,7 @@ def _components() -> _Components:
     log_density = -np.dstack([quadratic, np.linalg.slogdet(C)[1]]).reshape(-1, len(i) + 1).T / 2
 
     class_means = np.repeat(np.diag(1 / counts), counts, axis=1)
-    has_number = s.sum(axis=1)[:, None] == numbers  # by set and number
+    has_number = s.sum(axis=1)[:, None] == np.array(numbers)  # by set and number
     is_outlier = np.stack([~s.T, s.T], axis=-1)  # by place and set: no, and yes
     kinds = (has_number[:, :, None] & is_outlier[:, :, None]).reshape(WIDTH, len(s), -1)
     matrices = log_density, class_means, kinds

@@ -14,7 +14,8 @@ samples have been dropped before, and the gaps closed up.
    interpolation, are left out. If fewer than 8 samples remain, σ is 0 and nothing is removed.
 3. **Heteroscedastic** (``heteroscedastic``). The local power of the finest details is smoothed into
    a variance profile. The test passes if the profile changes, the second octave changes by the same
-   factor, and the noisier part has at least 128 samples. An adopted profile is divided out.
+   factor, and the noisier part has at least 128 samples and is no texture by the tests of step 4.
+   An adopted profile is divided out.
 4. **Coloured** (``coloured``). The test passes if the variance rises over the three finest octaves
    and then levels off, which that of a rough signal does not. The model has a variance per octave.
 5. **White** (``white``), unless the noise is coloured. If the three finest octaves show a flat

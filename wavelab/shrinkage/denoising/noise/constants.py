@@ -24,7 +24,7 @@ EFFICIENCY = 0.77
 # White noise under a rough signal: the exponents α of the signal's power law,
 EXPONENTS = (1, 1.5, 2, 3, 4, 5, 6, 8)
 # the lag-one correlations of a signal that is AR(1) instead, where 1 is a random walk,
-CORRELATIONS = (0.7, 1)
+CORRELATIONS = (0.6, 0.7, 0.8, 0.9, 1)
 # the largest ratio of the signal's power to the noise's at the Nyquist frequency,
 MAX_SIGNAL_TO_NOISE = 1000.0
 # the share of the frequencies, the lowest, where the law need not hold,
