@@ -101,6 +101,15 @@ def test_an_outlier_at_an_end_is_found(place):
     assert place in denoise(y, robust=True).outliers
 
 
+@pytest.mark.parametrize("size", [25, 60, 1e6])
+@pytest.mark.parametrize("place", [0, 1, 28, 29])
+def test_a_large_outlier_at_an_end_of_a_short_record_is_removed_and_noted(place, size):
+    y = np.linspace(0, 30, 30) + np.random.default_rng(4).normal(size=(50, 30))
+    y[:, place] += size
+    assert found(y)[:, place].mean() > 0.9
+    assert outliers.has_clear_outliers(y, np.ones((50, 1))).mean() > 0.9
+
+
 @pytest.mark.parametrize("height", [40, 100, 1e4])
 @pytest.mark.parametrize("decay", [0.15, 0.25, 0.5])
 def test_a_sharp_peak_with_sides_is_kept_where_a_spike_is_removed(height, decay):
@@ -109,6 +118,12 @@ def test_a_sharp_peak_with_sides_is_kept_where_a_spike_is_removed(height, decay)
     y = f + height * (t == 200) + np.random.default_rng(5).normal(size=(4, 300))
     flagged = found(y)
     assert flagged[:, 200].all() and not flagged[:, 100].any()
+
+
+@pytest.mark.parametrize("top", [1, 2, 97, 98])
+def test_a_sharp_peak_near_an_end_is_kept(top):
+    y = 50 * 0.4 ** abs(np.arange(100) - top) + np.random.default_rng(7).normal(size=(10, 100))
+    assert not found(y)[:, top].any()
 
 
 @pytest.mark.parametrize("amplitude", [3, 10, 1000])

@@ -69,10 +69,7 @@ def has_clear_outliers(y: Array, sd: Array) -> Mask:
     mad = np.median(size[:, :: 1 + n // PIECE], axis=1, keepdims=True) / ndtri(0.75)
 
     for some in _pieces(np.argwhere(size > Z_TO_NOTE * np.maximum(mad, np.sqrt(6)))):
-        # An outlier has a larger second difference than its neighbours.
         rows, places = some.T
-        largest = size[rows, places] == size[rows[:, None], _windows(places, n)].max(axis=1)
-        rows, places = some[largest].T
         windows = _windows(places, n)
         L = likelihoods(y[rows[:, None], windows] / sd[rows, places, None], places - windows[:, 0])
         p = probabilities(L, _starting_prior(L.shape[1]))
@@ -119,7 +116,7 @@ def _windows(places: NDArray, n: int) -> NDArray:
 
 
 def _window_sd(sd: Array, shape: tuple[int, ...]) -> Array:
-    """The largest σ near each sample, since a low count has a low variance of its own."""
+    """The largest σ near each sample. A Poisson count that is low by chance underestimates σ."""
     return np.broadcast_to(maximum_filter1d(sd, WIDTH) + NEGLIGIBLE, shape)
 
 

@@ -57,8 +57,8 @@ def signal_classes() -> list[list[Array]]:
         mean_square = np.mean([np.diag(_BASIS.T @ K @ _BASIS) for K in shapes])
         classes.append([size**2 / mean_square * K for K in shapes])
 
-    # A peak has its top at the middle sample or beside it. Its sides set it apart from an outlier.
-    tops = WIDTH // 2 + np.arange(-1, 2)
+    # A peak has a sloping side on each hand, which sets it apart from an outlier.
+    tops = _T[1:-1]
     peaks = [PEAK_SD * decay ** abs(_T - top) for decay, top in product(PEAK_DECAYS, tops)]
     return [*classes, [np.outer(peak, peak) + np.diag(PEAK_SCATTER * peak) ** 2 for peak in peaks]]
 

@@ -87,8 +87,8 @@ def is_heteroscedastic(record: Record, profile: Array, loud: Mask) -> Mask:
 def is_texture(standard: Record, loud: Mask) -> Mask:
     """Whether the loud part of a standardised record is a rough signal, and not noise.
 
-    The spectrum of a texture rises towards low frequencies, and does not level off as that of
-    coloured noise does.
+    It is, if its spectrum rises towards low frequencies, unless the whole record's spectrum levels
+    off as that of coloured noise does.
     """
     rises = coloured.slope_tests(standard.only(loud))[1]
     return rises & ~coloured.fit(standard, rises)[1]
