@@ -48,7 +48,7 @@ def test_lesson08_prints_the_librarys_constants():
         "tries " + listed([f"`{name}`" for name in constants.WAVELETS], "and"),
         "in " + listed([f"`{name}`" for name in constants.WAVELETS[:2]], "or"),
         f"the lowest {constants.LOW_FREQUENCIES:.0%} of the frequencies",
-        "is " + listed(constants.EXPONENTS, "or") + ",",
+        "is " + listed(constants.EXPONENTS, "or") + ".",
         "is " + listed(constants.CORRELATIONS, "or") + ",",
         f"at most {constants.MAX_SIGNAL_TO_NOISE:,.0f} times",
         f"median by {constants.CALIBRATION},",
